@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from pbp.dice import notation
@@ -35,6 +36,8 @@ class UnclearDice(FormulaError):
 
 def settled(text: str, chosen: Mapping[str, str], as_request: Callable[[str], str]) -> str:
     """Give dice that can mean one thing only. `chosen` has the game's reading of any clashes."""
+    if not _may_clash(text):
+        return text
     typed = text
     for name, clash in CLASHES.items():
         # From the end, so that a rewrite moves no match that is still to come.
@@ -49,6 +52,11 @@ def settled(text: str, chosen: Mapping[str, str], as_request: Callable[[str], st
                 readings = {clash.purposes[reading]: before + words + after for reading, words in rewrites.items()}
                 raise UnclearDice(typed, readings, as_request)
     return text
+
+
+@lru_cache(maxsize=1024)
+def _may_clash(text: str) -> bool:
+    return any(clash.pattern.search(text) for clash in CLASHES.values())
 
 
 def _is_one_die(term: re.Match[str]) -> bool:

@@ -122,7 +122,7 @@ def _affordable_trials(formula: Node, terms: list[Dice], roller_for: Callable[[D
     samples = [roller_for(RandomDice(random.Random(seed))) for seed in range(10)]
     for roller in samples:
         formula.work(roller)
-    work += sum(len(roller.throws) * roller.count for roller in samples) // 5
+    work += sum(len(roller.throws) * roller.dice_thrown for roller in samples) // 5
     return min(max(_SIMULATED_DICE // work, 200), 50_000)
 
 

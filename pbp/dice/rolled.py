@@ -38,8 +38,10 @@ class Rolled(Struct):
 
     def natural(self) -> Value:
         """Give what the first dice came to, before any bonus, or None if there are none."""
-        naturals = (part.natural() for part in self.parts() if part.threw)
-        return next((value for value in naturals if value is not None), None)
+        for part in self.parts():
+            if part.threw and (value := part.natural()) is not None:
+                return value
+        return None
 
     def kept_faces(self) -> list[Number]:
         """List what the dice that count show: none that was dropped, or that only chose among other dice."""

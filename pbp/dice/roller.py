@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -13,31 +13,6 @@ from pbp.errors import FormulaError
 
 if TYPE_CHECKING:
     from pbp.dice.tree import Node
-
-
-class Scope(Protocol):
-    def look_up(self, path: tuple[str, ...], keys: Sequence[Rolled], *, testing: bool) -> Rolled:
-        """Find `target.hp`, or with keys, `scale(fluid)`. A test asks only whether there is such a thing."""
-
-    def part_of(self, holder: Rolled, part: str, *, testing: bool) -> Rolled:
-        """Find a property of what was looked up, as in `draw(cards).rank`."""
-
-    def call(self, path: tuple[str, ...], arguments: Sequence["Node"], *, testing: bool) -> Rolled | None:
-        """Work out a function of the scope's own, or give None if the name is none."""
-
-
-class _NoNames:
-    def call(self, path: tuple[str, ...], arguments: Sequence["Node"], *, testing: bool) -> Rolled | None:
-        return None
-
-    def part_of(self, holder: Rolled, part: str, *, testing: bool) -> Rolled:
-        return self.look_up((part,), (), testing=testing)
-
-    def look_up(self, path: tuple[str, ...], keys: Sequence[Rolled], *, testing: bool) -> Rolled:
-        raise FormulaError(f"“{'.'.join(path)}” is neither dice nor a number. Write dice like 2d6+3.")
-
-
-_NO_NAMES = _NoNames()
 
 
 class WouldThrow(Exception):
@@ -53,25 +28,36 @@ class Edge(Struct, frozen=True):
 
 
 class Roller:
-    """Throws the dice of one request, within its limit, and keeps them."""
+    """Throws the dice of one request, within its limit, and keeps them. Only its subclasses know any names."""
 
-    __slots__ = ("_source", "count", "edges", "holding_back", "role", "scope", "throws")
+    __slots__ = ("_source", "dice_thrown", "edges", "holding_back", "role", "throws")
 
-    def __init__(self, source: DiceSource, scope: Scope = _NO_NAMES) -> None:
+    def __init__(self, source: DiceSource) -> None:
         self._source = source
-        self.scope = scope
         self.role = "dice"
         self.throws: list[Throw] = []
-        self.count = 0
+        self.dice_thrown = 0
         self.holding_back = False
         self.edges: Sequence[Edge] = ()
         """For the next dice, which use them up."""
 
+    def look_up(self, path: tuple[str, ...], keys: Sequence[Rolled], *, testing: bool) -> Rolled:
+        """Find `target.hp`, or with keys, `scale(fluid)`. A test asks only whether there is such a thing."""
+        raise FormulaError(f"“{'.'.join(path)}” is neither dice nor a number. Write dice like 2d6+3.")
+
+    def part_of(self, holder: Rolled, part: str, *, testing: bool) -> Rolled:
+        """Find a property of what was looked up, as in `draw(cards).rank`."""
+        return self.look_up((part,), (), testing=testing)
+
+    def call(self, path: tuple[str, ...], arguments: Sequence["Node"], *, testing: bool) -> Rolled | None:
+        """Work out a function that is none of the dice language's own, or give None if the name is no function."""
+        return None
+
     def throw(self, count: int, faces: range) -> list[int]:
         if self.holding_back:
             raise WouldThrow
-        self.count += count
-        if self.count > limits.DICE_IN_REQUEST:
+        self.dice_thrown += count
+        if self.dice_thrown > limits.DICE_IN_REQUEST:
             raise too_many_dice()
         thrown = self._source.throw(self.role, count, faces)
         self.throws.append(Throw(self.role, faces.start, faces.stop - 1, thrown))

@@ -1,6 +1,7 @@
 """Other rollers' ways to write dice, where they can mean only one thing, put into pbp's."""
 
 import re
+from functools import lru_cache
 
 from pbp import limits
 from pbp.dice.edges import separate_rolls
@@ -41,6 +42,7 @@ _USUAL_FUDGE = re.compile(r"(?i)(?<=df)\.2(?!\d)")
 _PUNCTUATION = str.maketrans("{};", "(),")
 
 
+@lru_cache(maxsize=1024)
 def respelled(text: str) -> str:
     if _GROUP_THAT_COUNTS.search(text):
         raise FormulaError(
@@ -57,6 +59,7 @@ def respelled(text: str) -> str:
     return _TERM.sub(_term, text)
 
 
+@lru_cache(maxsize=1024)
 def written_out(text: str) -> str:
     """Turn `3#1d20`, or `3 1d20`, into a list of three rolls."""
     rolls = []

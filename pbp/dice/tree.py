@@ -86,17 +86,18 @@ class Name(Node, frozen=True):
         return len(self.path) == 1 and not self.keys
 
     def work(self, roller: Roller) -> Rolled:
-        return self._look_up(roller, testing=False)
+        if self.keys:
+            return self._with_keys(roller, testing=False)
+        return roller.look_up(self.path, (), testing=False)
 
     def test(self, roller: Roller) -> Rolled:
-        return self._look_up(roller, testing=True)
+        if self.keys:
+            return self._with_keys(roller, testing=True)
+        return roller.look_up(self.path, (), testing=True)
 
-    def _look_up(self, roller: Roller, *, testing: bool) -> Rolled:
-        scope = roller.scope
-        if not self.keys:
-            return scope.look_up(self.path, (), testing=testing)
-        called = scope.call(self.path, self.keys, testing=testing)
-        return called or scope.look_up(self.path, [key.work(roller) for key in self.keys], testing=testing)
+    def _with_keys(self, roller: Roller, *, testing: bool) -> Rolled:
+        called = roller.call(self.path, self.keys, testing=testing)
+        return called or roller.look_up(self.path, [key.work(roller) for key in self.keys], testing=testing)
 
     def presence(self, roller: Roller) -> Rolled:
         return self.test(roller)
@@ -109,10 +110,10 @@ class Part(Node, frozen=True):
     name: str
 
     def work(self, roller: Roller) -> Rolled:
-        return roller.scope.part_of(self.holder.work(roller), self.name, testing=False)
+        return roller.part_of(self.holder.work(roller), self.name, testing=False)
 
     def test(self, roller: Roller) -> Rolled:
-        return roller.scope.part_of(self.holder.work(roller), self.name, testing=True)
+        return roller.part_of(self.holder.work(roller), self.name, testing=True)
 
 
 class Dice(Node, frozen=True):

@@ -73,6 +73,8 @@ def exact(written: float) -> Number:
 
 
 def bounded(value: Number) -> Number:
+    if isinstance(value, int) and abs(value) <= limits.NUMBER:
+        return value
     # Comparing a fraction's parts is several times quicker than comparing the fraction.
     if abs(value.numerator) > limits.NUMBER * value.denominator or value.denominator > _FINEST:
         raise too_large()
@@ -96,8 +98,8 @@ def names_in(value: Value) -> list[str]:
 
 
 def equal(left: Value, right: Value) -> bool:
-    first = plain(left)
-    second = plain(right)
+    first = left.value if isinstance(left, Named) else left
+    second = right.value if isinstance(right, Named) else right
     if isinstance(first, (str, list)) or isinstance(second, (str, list)):
         return fold(_text(left)) == fold(_text(right))
     return (first or 0) == (second or 0)

@@ -23,6 +23,9 @@ def apply_effects(
     play: Play, event: Event, performed: Performed, *, turn_of: str = "", replaying: Event | None = None
 ) -> None:
     """`turn_of` is the character whose turn the run uses up. A run that is `replaying` an entry moves no turn."""
+    if not (performed.effects or turn_of or replaying):
+        event.sealed.waited_for = ""
+        return
     change_sheets(play, event, performed.changes, secret=hides_its_changes(event.sealed.order))
     choices = performed.choices
     event.sealed.waited_for = ",".join(dict.fromkeys(choice.chooser for choice in choices))
@@ -57,6 +60,8 @@ def _leaving(performed: Performed) -> list[str]:
 
 def change_sheets(play: Play, event: Event, asked: Sequence[SheetChange], *, secret: bool = False) -> None:
     """Make the changes that the rules ask for, as part of `event`."""
+    if not asked:
+        return
     changes = as_changes(asked)
     event.sealed.changes += changes
     event.entry.recasts |= recasts(asked)

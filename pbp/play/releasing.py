@@ -9,6 +9,12 @@ from pbp.rules.orders import Result
 
 def release_plans(play: Play) -> None:
     """Carry out each plan whose turn has come, and drop those whose turn never will."""
+    if play.waits.all_plans():
+        _release_due(play)
+    play.scenes.visited.clear()
+
+
+def _release_due(play: Play) -> None:
     _pass_over_removed(play)
     while due := holding.due(play):
         character, plan = due[0]
@@ -17,7 +23,6 @@ def release_plans(play: Play) -> None:
                 _take_step(play, character, plan)
             else:
                 holding.drop(play, character, plan, "the fight is over for them")
-    play.scenes.visited.clear()
 
 
 def _take_step(play: Play, character: str, step: Early) -> None:

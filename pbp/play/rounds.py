@@ -29,7 +29,8 @@ def end_turn(play: Play, character: str) -> None:
 
 def move_on(play: Play, origin: Origin) -> None:
     """Go on to the next who can act, starting each turn on the way."""
-    answer_for_the_unable(play, origin.made_public())
+    if play.waits.choices():
+        answer_for_the_unable(play, origin.made_public())
     if (fight := play.scene.fight) is None:
         return
     is_secret = any(event.entry.secret for event in play.log.events if event.entry.origin == origin)

@@ -33,10 +33,8 @@ def start(
 
     `ahead` counts those started with new dice that will be recorded first.
     """
-    earlier = next((event for event in play.redoing if _same_part(event.sealed.order, order)), None)
+    earlier = _take_earlier(play, order)
     player = ""
-    if earlier:
-        play.redoing.remove(earlier)
     if earlier and earlier.sealed.order:
         # The occasion is part of each die's role, and may hold a name that has changed since.
         order = replace(order, occasion=earlier.sealed.order.occasion)
@@ -68,6 +66,15 @@ def start(
         order = with_standing_orders(play, order, partial(_rehearse, play, prepare))
     run = prepare(order)
     return Started(play, run, entry, Sealed(position=0, character=order.actor, in_fight=in_fight, player=player))
+
+
+def _take_earlier(play: Play, order: Order) -> Event | None:
+    """Take out of the entries being done again the one that this order stands for."""
+    for event in play.redoing:
+        if _same_part(event.sealed.order, order):
+            play.redoing.remove(event)
+            return event
+    return None
 
 
 def _placed_in_time(play: Play, order: Order, earlier: Order | None) -> Order:
@@ -156,15 +163,9 @@ class Started:
         else:
             entry.seed = None
             entry.key = ""
-        sealed = replace(
-            self._sealed,
-            used=performed.used,
-            account=performed.gm_account,
-            named=performed.named,
-            begins=performed.begins,
-            spawns=performed.spawns,
-            tells=performed.tells,
-        )
+        sealed = replace(self._sealed, used=performed.used, account=performed.gm_account, named=performed.named)
+        if performed.effects:
+            sealed = replace(sealed, begins=performed.begins, spawns=performed.spawns, tells=performed.tells)
         if self.run.names.dealer.has_mixed:
             sealed.mixer = self.run.names.dealer.mixer
         if entry.kind != "fight":

@@ -1,8 +1,7 @@
 """The places where play goes on, each with its own cast and fight. Whoever is in no other scene is in the main one."""
 
 import re
-from collections.abc import Container, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Container, Iterable
 
 from msgspec.structs import replace
 
@@ -90,8 +89,8 @@ class Scene:
     @property
     def fight(self) -> Fight | None:
         """The fight under way."""
-        fight = self.last_fight
-        return fight if fight and not fight.over else None
+        fight = self._state.get(self.id, _FIGHT)
+        return fight if isinstance(fight, Fight) and not fight.over else None
 
     @property
     def round(self) -> int:
@@ -165,19 +164,13 @@ class Scenes:
         self._state.set(SCENE_NAMES, fold(name), scene.id)
         scene.set_setting(replace(scene.setting, name=name))
 
-    @contextmanager
-    def within(self, scene: Scene) -> Iterator[None]:
-        outer = self.current
-        self.current = scene
-        self.visited.add(scene.id)
-        try:
-            yield
-        finally:
-            self.current = outer
+    def within(self, scene: Scene) -> "_Visit":
+        return _Visit(self, scene)
 
     @property
     def are_several(self) -> bool:
-        return any(scene != MAIN_SCENE for scene in self._state.values(OPEN_SCENES))
+        opened = self._state.values(OPEN_SCENES)
+        return len(opened) > 1 or (len(opened) == 1 and MAIN_SCENE not in opened)
 
     def all(self) -> list[Scene]:
         """List the open scenes: the main one, and then the others by name."""
@@ -234,3 +227,19 @@ class Scenes:
 
     def is_up(self, character: str) -> bool:
         return self.of(character).is_up(character)
+
+
+class _Visit:
+    """Playing in a scene for a while. A request does so several times, and a generator would cost thrice as much."""
+
+    def __init__(self, scenes: Scenes, scene: Scene) -> None:
+        self._scenes = scenes
+        self._scene = scene
+        self._outer = scenes.current
+
+    def __enter__(self) -> None:
+        self._scenes.current = self._scene
+        self._scenes.visited.add(self._scene.id)
+
+    def __exit__(self, *_: object) -> None:
+        self._scenes.current = self._outer

@@ -65,7 +65,9 @@ def _is_of_turn(play: Play, order: Order) -> bool:
 
 def with_second_choice(play: Play, order: Order, second_choice: str) -> Order:
     """Turn an order on its second choice of target, in place of the first who has fallen or fled."""
-    targets = reach.aimed_at(play.rules, order) if second_choice else []
+    if not second_choice:
+        return order
+    targets = reach.aimed_at(play.rules, order)
     gone = next((one for one in targets if play.roster.is_down(one) or _has_left(play, one)), None)
     if gone is None or second_choice in targets:
         return order
@@ -109,7 +111,7 @@ def _strikes_back_in(play: Play, order: Order) -> bool:
 
 def _check_way_out(play: Play, order: Order, choices: list[Choice]) -> None:
     """Only an opponent's answer can let a fighter out of the fight."""
-    if order.waived or order.actor not in play.scene.fighters:
+    if not choices or order.waived or order.actor not in play.scene.fighters:
         return
     for choice in choices:
         if choice.chooser == order.actor or choice.chooser in play.roster.opponents(order.actor):

@@ -122,7 +122,8 @@ class Binder:
         self._actor = actor
         self._sheet = self._roster.sheet(actor) if actor else {}
         values = self._roster.values(SHARED)
-        if shared := {key: values[key] for key in actors.play.scenes.shared_keys(actors.play.scene)}:
+        if values:
+            shared = {key: values[key] for key in actors.play.scenes.shared_keys(actors.play.scene)}
             # A player can name only those of the game's trackers and the like that are in sight.
             in_sight = {key: value for key, value in shared.items() if not self._roster.is_hidden(SHARED, key)}
             self._sheet = {**(shared if actors.speaker.is_gm else in_sight), **self._sheet}

@@ -14,6 +14,8 @@ _PUNCTUATION = ",;:.!"
 
 def place(binder: Binder, text: str, *, names_its_action: bool) -> str:
     """Give each word to its argument. What follows them as "to …" or "for …" is the label, which is returned."""
+    if not text.strip():
+        return ""
     words = _without_bonus_and_flags(binder, text)
     # "[roll with courage]" names a skill, and is a figure of speech all the same.
     is_idiom = bool(words) and not (names_its_action or binder.given) and fold(words[0]) in ("with", "on", "at", "the")

@@ -23,6 +23,8 @@ class Expansion(Struct, frozen=True):
 def expand(actors: Actors, split: Split, split_words: Callable[[str], Split]) -> Expansion | None:
     """What the tag gives besides the macro's name is added to the macro, and wins over it."""
     who, split = _with_name_parted(actors, split)
+    if not split.words:
+        return None
     words = split.words.split()
     name = next((word for word in words if not is_secret_word(word)), "")
     if not name or fold(name) in actors.play.rules.action_names:

@@ -1,7 +1,6 @@
 """Understanding a roll: whose it is, its order, and whether it answers a call. No dice are thrown."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -49,8 +48,8 @@ class RollReader:
         self._play = actors.play
         self._rules = actors.play.rules
         self._roster = actors.play.roster
+        self._without_second_choice, self._typed_second_choice = take_second_choice(self._rules, parsed)
 
-    @cached_property
     def _dice(self) -> str:
         parsed = self._parsed
         if not parsed.dice:
@@ -112,7 +111,7 @@ class RollReader:
             if len(called) > 1:
                 raise self._actors.which(called)
             return self._for(called[0] if called else "")
-        needs_sheet = uses_sheet(self._dice) if parsed.dice else self._rules.needs_actor(parsed.action)
+        needs_sheet = uses_sheet(self._dice()) if parsed.dice else self._rules.needs_actor(parsed.action)
         if len(own) == 1 and (needs_sheet or not self._speaker.is_gm):
             return self._for(own[0])
         if not needs_sheet:
@@ -179,12 +178,12 @@ class RollReader:
         order = self.order(actor, readings)
         if order.action and self._rules.actions[order.action].reacts_to:
             return React(order)
-        if call := calls.best_fit(order, open_calls):
+        if open_calls and (call := calls.best_fit(order, open_calls)):
             return self._answering(order, call)
         return Roll(order, self._second_choice(actor))
 
     def _second_choice(self, actor: str) -> str:
-        _, typed = take_second_choice(self._rules, self._parsed)
+        typed = self._typed_second_choice
         if not typed:
             return ""
         with self._play.scenes.within(self._roster.whereabouts(actor) or self._play.scene):
@@ -228,11 +227,11 @@ class RollReader:
             return self._order(actor, readings, like)
 
     def _order(self, actor: str, readings: Sequence[str], like: Order | None) -> Order:
-        parsed, _ = take_second_choice(self._rules, self._parsed)
+        parsed = self._without_second_choice
         speaker = self._speaker
         name = like.action if like else parsed.action
         self._check_allowed(name)
-        dice = self._dice or (like.dice if like else "")
+        dice = self._dice() or (like.dice if like else "")
         if not (dice or name):
             advice = hint(parsed.words.partition(" ")[0], self._rules.actions)
             raise self._with_other_ways(UnknownWords(f"Which action is this? {advice}"))

@@ -44,7 +44,10 @@ class Speaker(Struct, frozen=True):
         return "player" if self.name else "paste"
 
     def characters(self, roster: Roster) -> list[str]:
-        return list(dict.fromkeys(character for account in self.accounts for character in roster.played_by(account)))
+        characters: list[str] = []
+        for account in self.accounts:
+            characters += roster.played_by(account)
+        return list(dict.fromkeys(characters))
 
     def must_be_gm(self, to_do: str) -> None:
         if not self.acts_for_anyone:

@@ -24,7 +24,7 @@ class _ScriptRun(Run):
     def _has_new_dice(self) -> bool:
         """Those that the roll had before its latest reaction are on the record already."""
         known = Counter(self.order.reactions[-1].thrown if self.order.reactions else {})
-        return bool(dice_by_role(self.names.roller.throws) - known)
+        return bool(dice_by_role(self.names.throws) - known)
 
     def _play(self, script: Script, usual_heading: str) -> Performed:
         self.usual_verdicts = script.verdicts
@@ -39,7 +39,7 @@ class _ScriptRun(Run):
         self.narrative.heading = heading if worded(heading, for_gm=True) else (sentence(usual_heading),)
         if not self.verdict.written:
             self.verdict = script.verdicts[self.narrative.success]
-        if self.verdict.written == USUAL_VERDICT and not self.names.roller.count:
+        if self.verdict.written == USUAL_VERDICT and not self.names.dice_thrown:
             self.narrative.verdict = (f"uses {usual_heading}",)
         return self.finish()
 

@@ -70,6 +70,8 @@ def _as_given(run: Run, argument: Argument, default: Value) -> Value:
         return default.id
     if isinstance(default, Company):
         return default.ids if argument.several and default.ids else None
+    if isinstance(inner, str) and run.rules.is_listed_member(argument, inner):
+        return inner
     found = names_in(default)
     if argument.kind == "character":
         found = [character for name in found for character in run.sheets.cast.named(name)]
@@ -142,9 +144,11 @@ def _to_suggest(run: Run, argument: Argument) -> list[str]:
 
 
 def meaning_of(run: Run, name: str, argument: Argument, given: Value, actor: str) -> Rolled:
+    if given is None:
+        return Blank(None)
     if argument.kind == "character" and isinstance(given, str | list):
         return Literal(run.names.company([_character(run, name, argument, one) for one in names_in(given)]))
-    if argument.several and argument.kind == "number" and given is not None:
+    if argument.several and argument.kind == "number":
         return Literal(Faces(numbers_in(given) or [number(given)]))
     if argument.several and isinstance(given, str | list):
         single = replace(argument, several=False)

@@ -1,6 +1,7 @@
 """Starting any order, and the one that needs no rules: plain dice."""
 
 import re
+from functools import lru_cache
 
 from pbp import limits
 from pbp.dice import DiceSource, Roller, parse_list
@@ -61,6 +62,7 @@ def start(rules: Rules, cast: Cast, order: Order, source: DiceSource, *, in_figh
     return kind(rules, cast, order, source, in_fight=in_fight)
 
 
+@lru_cache(maxsize=1024)
 def uses_sheet(dice: str) -> bool:
     return any(isinstance(node, Name) for formula in parse_list(dice) for node in formula.walk())
 
@@ -92,7 +94,7 @@ def _roll(order: Order, roller: Roller, narrative: Narrative) -> None:
     check = check_of(order)
     formulas = _repeated(dice, int(str(order.given.get("times", 1))))
     rolls = [_roll_one(formula, roller, check, is_one_of_many=len(formulas) > 1) for formula in formulas]
-    if not roller.count and not any(map(has_dice, formulas)):
+    if not roller.dice_thrown and not any(map(has_dice, formulas)):
         raise FormulaError(f"There are no dice in “{shorten(dice)}”. Write dice like d20+3.")
     narrative.items += rolls
     narrative.totals = [roll.rolled for roll in rolls]
@@ -144,7 +146,7 @@ class _DiceRun(Run):
 
     def perform(self) -> Performed:
         order = self.order
-        _roll(order, self.names.roller, self.narrative)
+        _roll(order, self.names, self.narrative)
         if self.names.derived:
             self.narrative.items.insert(0, Explanations(self.narrative.totals[0], self.names.derived))
         self.narrative.notes += dict.fromkeys(self._typed.readings)

@@ -18,7 +18,7 @@ def pay_for(run: Run, action: str) -> None:
     """Charge whoever is acting, or refuse."""
     if action in run.rules.cooldown_units:
         _use_up(run, action)
-    elif minutes := minutes_in(run.rules.actions[action].cooldown):
+    elif (cooldown := run.rules.actions[action].cooldown) and (minutes := minutes_in(cooldown)):
         _use_up_by_the_clock(run, action, minutes)
     for cost in run.rules.program.actions[action].costs:
         _pay(run, cost)

@@ -47,7 +47,7 @@ class EditRun(TypedAmountRun):
         self._owner = self.sheets.name(actor) or self.order.new_name
         wanted: sheets.Sheet = {}
         for key, operator, value in self.order.edits:
-            thrown_before = self.names.roller.count
+            thrown_before = self.names.dice_thrown
             amount = self._worked_out(key, value)
             if operator == "-=":
                 self._check_has(key, amount)
@@ -58,7 +58,7 @@ class EditRun(TypedAmountRun):
             else:
                 self.sheets.adjust(actor, key, amount, 1 if operator == "+=" else -1)
             # A sum stops at the end of its range, and so do dice, but a value given outright must be in it.
-            is_outright = operator == "=" and self.names.roller.count == thrown_before
+            is_outright = operator == "=" and self.names.dice_thrown == thrown_before
             if is_outright and amount is not None and not isinstance(amount, bool | str | list):
                 wanted[key] = amount if isinstance(amount, int) else float(amount)
         for key in wanted:

@@ -28,7 +28,7 @@ from pbp.rules.variables import Variable
 from pbp.rules.workspace import Workspace
 
 _NO_LABEL = Text()
-_Thing = Row | Who | Company | Selection | Faces
+_THINGS = (Row, Who, Company, Selection, Faces)
 
 
 class Unmet(RequestError):
@@ -172,7 +172,7 @@ class Run:
             full = self._result(changes, for_gm=True)
         return Performed(
             account=account,
-            gm_account=None if full == account else full,
+            gm_account=None if full is account or full == account else full,
             effects=[*changes, *self.effects],
             used=sheets.used,
             wrote=list(sheets.changed),
@@ -182,10 +182,11 @@ class Run:
         )
 
     def _result(self, changes: list[SheetChange], *, for_gm: bool) -> Result:
-        names = {character: self.sheets.name(character) for character in self.sheets.changed}
-        told = [change for change in changes if self._is_worth_telling(change)]
-        lines = describe(self.rules, self.sheets.cast, told, names, openly=not for_gm) if told else []
-        result = self.narrative.result(self.names.roller.throws, lines, for_gm=for_gm)
+        lines = []
+        if told := list(filter(self._is_worth_telling, changes)):
+            names = {character: self.sheets.name(character) for character in self.sheets.changed}
+            lines = describe(self.rules, self.sheets.cast, told, names, openly=not for_gm)
+        result = self.narrative.result(self.names.throws, lines, for_gm=for_gm)
         draws = self.names.dealer.open_draws
         # The record must not name a card that the working hides.
         if draws and all(result.shows(draw.card) for draw in draws):
@@ -263,7 +264,7 @@ class Run:
         self.explain(rolled)
         if rolled.threw or (shown and not self.is_quiet and _is_sum(rolled)):
             working = Working(
-                rolled, (), shows_value=not (self.is_quiet and isinstance(formula.node, Dice | SizedDice))
+                rolled, (), shows_value=not (self.is_quiet and isinstance(formula.node, (Dice, SizedDice)))
             )
             self.narrative.items.append(working)
             working.label = self.fill(label) or self._whose(role)
@@ -275,7 +276,8 @@ class Run:
 
     def let(self, name: str, formula: Formula, label: Text = _NO_LABEL) -> Rolled:
         subjects = {fold(name)}
-        if fold(name) == "total" and self.names.me == self.names.actor:
+        is_total = "total" in subjects
+        if is_total and self.names.me == self.names.actor:
             subjects |= self.subjects
         rolled = self.measure(formula, name, label, shown=True, subjects=subjects)
         if self.revisions:
@@ -283,7 +285,7 @@ class Run:
         variable = _named(name, rolled, formula)
         variable.whose = self.names.me
         variable.subjects = subjects
-        if fold(name) == "total" and isinstance(plain(variable.rolled.value), str | list):
+        if is_total and isinstance(plain(variable.rolled.value), (str, list)):
             raise RuleFault(formula.source, "The total must be a number.")
         self.names.variables.let(name, variable)
         return variable.rolled
@@ -314,7 +316,7 @@ class Run:
         """Give a value with all that reactions do to it: first the rerolls, and then their changes."""
         due = [one for one in self.revisions if one.name == fold(name) and self._is_share_of(one.about)]
         self.revisions = [one for one in self.revisions if one not in due]
-        dice_before = self.names.roller.count
+        dice_before = self.names.dice_thrown
         for count, reroll in enumerate([one for one in due if isinstance(one, Reroll)], 1):
             role, label = f"{name} again {count}", f"{name}, rolled again with {reroll.reaction}"
             if reroll.only:
@@ -324,16 +326,16 @@ class Run:
             rolled = reroll.kept_of(rolled, again)
         for count, change in enumerate([one for one in due if isinstance(one, Change)], 1):
             self._take_role(f"{name} changed {count}")
-            changed = change.applied_to(rolled, self.names.roller)
+            changed = change.applied_to(rolled, self.names)
             self.narrative.revise(rolled, changed, self._whose(name))
             rolled = changed
-        self._reactions_threw += self.names.roller.count - dice_before
+        self._reactions_threw += self.names.dice_thrown - dice_before
         return rolled
 
     def _partly_again(self, rolled: Rolled, reroll: Reroll, role: str, label: str) -> Rolled:
         self._take_role(role)
         try:
-            again = reroll.partly(rolled, self.names.roller)
+            again = reroll.partly(rolled, self.names)
         except NoSuchDice:
             raise RequestError(f"That roll has no dice that {reroll.reaction} would throw again.") from None
         self.narrative.items.append(Working(again, (label,)))
@@ -382,10 +384,11 @@ class Run:
 
     def _take_role(self, role: str) -> None:
         # Roles are on the public record, which must not tell whom a hidden list holds.
-        for character in [] if self._in_hidden_loop else self._shares:
-            # An id may hold a name that is not public.
-            role += f" @{zlib.crc32(character.encode()):08x}"
-        self.names.roller.role = role_on(self.order.occasion, role)
+        if self._shares and not self._in_hidden_loop:
+            for character in self._shares:
+                # An id may hold a name that is not public.
+                role += f" @{zlib.crc32(character.encode()):08x}"
+        self.names.role = role_on(self.order.occasion, role)
 
     def _whose(self, what: str) -> Words:
         me = self.names.me
@@ -405,6 +408,8 @@ class Run:
     def fill(self, text: Text) -> Words:
         if text.me and text.me != self.names.me:
             return self.names.acting_as(text.me, partial(self.fill, text))
+        if not text.parts:
+            return ()
         return tuple([part if isinstance(part, str) else self._filling(part) for part in text.parts])
 
     def fill_unexplained(self, text: Text) -> Words:
@@ -427,7 +432,7 @@ class Run:
         """A group's member does, as `{skill}` is Stealth. A single value of a sheet stands for what it holds."""
         if isinstance(value, Place):
             return "." in value.key and not self.names.names_characters(value)
-        return isinstance(value, Named) and not isinstance(value, Faces | Selection)
+        return isinstance(value, Named) and not isinstance(value, (Faces, Selection))
 
     def place(self, formula: Formula) -> Place:
         # A test finds dice on a sheet without rolling them.
@@ -466,7 +471,7 @@ def _named(name: str, rolled: Rolled, formula: Formula) -> Variable:
     if isinstance(rolled.value, Named) and not rolled.threw:
         return Variable(rolled)
     # What was rolled for stays a row, a character or a list. A sheet's value does so only if it was picked from one.
-    is_thing = isinstance(rolled.value, _Thing) or is_function(formula.node)
+    is_thing = isinstance(rolled.value, _THINGS) or is_function(formula.node)
     value = rolled.value if is_thing else plain(rolled.value)
     hidden = rolled.concealed
     die = rolled.natural()
@@ -476,4 +481,4 @@ def _named(name: str, rolled: Rolled, formula: Formula) -> Variable:
 
 
 def _is_sum(rolled: Rolled) -> bool:
-    return rolled.has_arithmetic() and not isinstance(plain(rolled.value), bool | str | list)
+    return rolled.has_arithmetic() and not isinstance(plain(rolled.value), (bool, str, list))

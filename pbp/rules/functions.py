@@ -84,7 +84,7 @@ class Calling:
     def _argument(self, place: int) -> Rolled:
         if place >= len(self._arguments):
             raise FormulaError(f"{self._function} needs {place + 1} values, with a comma between them.")
-        return self._arguments[place].work(self._names.roller)
+        return self._arguments[place].work(self._names)
 
     def _cause(self, place: int) -> Value:
         self._causes.append(rolled := self._argument(place))
@@ -118,7 +118,7 @@ class Calling:
             for member in members:
                 names.spend()
                 names.variables.let(EACH_MEMBER, Variable(as_seen(member)))
-                found.append(_Measured(member[0], work(names.roller)))
+                found.append(_Measured(member[0], work(names)))
         finally:
             names.variables = outer
         del names.derived[explained:]
@@ -167,7 +167,7 @@ class Calling:
         left = [member for member, _ in self._members()]
         is_several = len(self._arguments) > 1
         count = int(number(self._cause(1))) if is_several else 1
-        roller = self._names.roller
+        roller = self._names
         picked: list[Rolled] = []
         while left and len(picked) < count:
             face = 1
@@ -194,7 +194,7 @@ class Calling:
             wanted = self._cause(1)
         else:
             # A test finds dice on a sheet without rolling them.
-            self._causes.append(found := self._arguments[0].test(self._names.roller))
+            self._causes.append(found := self._arguments[0].test(self._names))
             wanted = found.value
             if not isinstance(wanted, Place):
                 raise FormulaError("place needs a list and a member, as in place(ranked(party, it.score), me).")
@@ -219,7 +219,7 @@ class Calling:
 
     def listing(self) -> Rolled:
         members = [self._argument(place) for place in range(len(self._arguments))]
-        found = Listing(tuple(map(Constant, members))).work(self._names.roller)
+        found = Listing(tuple(map(Constant, members))).work(self._names)
         parts = [part for member in members for part in self._parts_of(member)]
         found.value = gathered(self._names, parts)
         return found

@@ -34,7 +34,7 @@ class HarmRun(TypedAmountRun):
             else:
                 self.sheets.adjust(order.actor, self._health, amount, 1 if is_healing else -1)
         except Unmet as unmet:
-            if not self.names.roller.count:
+            if not self.names.dice_thrown:
                 raise
             return self.call_off(unmet)
         if self.verdict.written:

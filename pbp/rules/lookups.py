@@ -3,9 +3,9 @@
 from bisect import bisect_left
 from collections.abc import Callable, Mapping
 from itertools import accumulate
-from typing import Protocol, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from pbp.dice import Rolled, Roller, parse, working
+from pbp.dice import Rolled, parse, working
 from pbp.dice.rolled import Blank, Literal, LookedUp, because_of
 from pbp.dice.values import name_of, number, plain
 from pbp.errors import FormulaError
@@ -15,20 +15,17 @@ from pbp.rules.ranges import Ranges
 from pbp.rules.tables import WEIGHT, Cells, RuleTable
 from pbp.rules.things import Row
 
+if TYPE_CHECKING:
+    from pbp.rules.scope import Names
+
 Found = TypeVar("Found")
-
-
-class CellReader(Protocol):
-    roller: Roller
-
-    def cell(self, name: str, cell: Cell, *, testing: bool) -> Rolled: ...
 
 
 class Lookup:
     """One use of one table. A column picks among the cells of the row."""
 
-    def __init__(self, reader: CellReader, table: RuleTable, column: Rolled | None, *, testing: bool) -> None:
-        self._reader = reader
+    def __init__(self, names: "Names", table: RuleTable, column: Rolled | None, *, testing: bool) -> None:
+        self._names = names
         self._table = table
         self._column = column
         self._testing = testing
@@ -43,7 +40,7 @@ class Lookup:
             return because_of(key, because_of(self._column, self._in_column(name, row, self._column)))
         if isinstance(row, dict):
             return because_of(key, self._whole(name, row) if table.ranges.are_all_numbered else Literal(Row(name, row)))
-        cell = self._reader.cell(name, row, testing=self._testing)
+        cell = self._names.cell(name, row, testing=self._testing)
         if key.threw:
             return because_of(key, cell)
         return because_of(key, LookedUp(cell.value, cell.threw, cell.hidden, (key, cell)))
@@ -62,7 +59,7 @@ class Lookup:
         if column and column.threw:
             self._column = Literal(column.value)
             return because_of(column, self.by_chance())
-        return self.by_key(self._reader.cell("roll", table.dice, testing=False))
+        return self.by_key(self._names.cell("roll", table.dice, testing=False))
 
     def _by_weight(self) -> Rolled:
         """One die has a face for each unit of weight. With a column, that column holds the weights."""
@@ -73,7 +70,7 @@ class Lookup:
         if any(amount < 0 or amount != int(amount) for amount in amounts) or not any(amounts):
             raise FormulaError(f"The weights of {self._table.name} must be whole numbers, 0 or more, and not all 0.")
         reach = list(accumulate(amounts))
-        die = parse(f"d{reach[-1]}").work(self._reader.roller)
+        die = parse(f"d{reach[-1]}").work(self._names)
         name, row = list(rows.items())[bisect_left(reach, number(die.value))]
         assert isinstance(row, dict), "its weight was found in it"
         result = because_of(die, self._whole(name, row))
@@ -86,21 +83,21 @@ class Lookup:
         """A row with several cells is called by its `name` cell, if it has one."""
         if "name" not in row:
             return Literal(Row(name, row))
-        called = self._reader.cell("name", row["name"], testing=False)
+        called = self._names.cell("name", row["name"], testing=False)
         return because_of(called, Literal(Row(name_of(called.value), row)))
 
     def _in_column(self, name: str, row: Cell | Cells, column: Rolled) -> Rolled:
         if not isinstance(row, dict):
             # A row of one value is the same in every column.
             if self._table.ranges.are_all_numbered:
-                return self._reader.cell(name, row, testing=self._testing)
+                return self._names.cell(name, row, testing=self._testing)
             row = {}
         spellings = {fold(heading): (heading, cell) for heading, cell in row.items()}
         found = self._find(column, row, Ranges(row), lambda wanted: spellings.get(fold(wanted)))
         if found is None:
             wanted = _wanted(column)
             raise FormulaError(f"In the table {self._table.name}, the row {name} has no {wanted}. {hint(wanted, row)}")
-        return self._reader.cell(*found, testing=self._testing)
+        return self._names.cell(*found, testing=self._testing)
 
     def _find(
         self,

@@ -41,7 +41,7 @@ class Modifying:
         names = self._names
         in_force = self._in_force()
         edges = [Edge(edge, one.name, one.hidden) for one in in_force for edge in one.modification.edges]
-        with names.roller.with_edges(edges):
+        with names.with_edges(edges):
             rolled = names.work(self._formula)
         # What was left out stays left out.
         if plain(rolled.value) is not None:
@@ -92,7 +92,7 @@ class Modifying:
         if borne.modification.when is None:
             return one
         explained = len(names.derived)
-        with names.roller.aside(self._role(one)):
+        with names.aside(self._role(one)):
             test = names.acting_as(holder, partial(names.test, borne.modification.when))
         del names.derived[explained:]
         one.hidden |= test.concealed
@@ -118,7 +118,7 @@ class Modifying:
 
     def _role(self, one: _InForce) -> str:
         """Roles are on the public record."""
-        return f"{self._names.roller.role} + {'?' if one.hidden else fold(one.name)}"
+        return f"{self._names.role} + {'?' if one.hidden else fold(one.name)}"
 
     def _added(self, rolled: Rolled, in_force: list[_InForce]) -> Rolled:
         adding = [(one, one.modification.add) for one in in_force if one.modification.add]
@@ -131,19 +131,19 @@ class Modifying:
             sign = terms[0][0]
             amount = _strongest([term for _, term in terms])
             if amount.threw or amount.hidden or amount.value:
-                rolled = joined(rolled, sign, amount, self._names.roller)
+                rolled = joined(rolled, sign, amount, self._names)
         return rolled
 
     def _term(self, one: _InForce, add: Formula) -> tuple[str, Rolled]:
         """Give a sign and an amount, so that a penalty reads "− frightened 2"."""
         names = self._names
-        with names.roller.aside(self._role(one)):
+        with names.aside(self._role(one)):
             rolled = names.acting_as(one.holder, partial(names.work, add))
         sign = "+"
         if add.written.lstrip().startswith("-"):
             sign = "-"
             is_negation = isinstance(rolled, Applied) and rolled.function == "-"
-            rolled = rolled.parts()[0] if is_negation else Call("-", (Constant(rolled),)).work(names.roller)
+            rolled = rolled.parts()[0] if is_negation else Call("-", (Constant(rolled),)).work(names)
         if rolled.threw:
             return sign, _named_dice(rolled, one)
         return sign, _named_amount(Fact(number(rolled.value), False, rolled.hidden, one.name), one)
@@ -159,8 +159,8 @@ class Modifying:
             one = strongest(group, key=lambda rival: rival.modification.times)
             has_fraction |= one.modification.times.denominator > 1
             factor = _named_amount(Fact(one.modification.times, label=one.name), one)
-            rolled = joined(rolled, "*", factor, self._names.roller)
-        return rounded_down(rolled, self._names.roller) if has_fraction else rolled
+            rolled = joined(rolled, "*", factor, self._names)
+        return rounded_down(rolled, self._names) if has_fraction else rolled
 
 
 def joined(left: Rolled, sign: str, right: Rolled, roller: Roller) -> Rolled:

@@ -99,7 +99,7 @@ def order_odds(rules: Rules, cast: Cast, order: Order, circumstances: Circumstan
         return start(rules, cast, order, source, in_fight=circumstances.in_fight)
 
     if order.dice:
-        return plain_odds(order, lambda source: prepare(order, source).names.roller)
+        return plain_odds(order, lambda source: prepare(order, source).names)
 
     def played(source: DiceSource) -> Run:
         dice = _Remembering(source, circumstances.thrown)
@@ -156,7 +156,7 @@ def _verdict_of(run: Run) -> frozenset[str]:
     """With neither a total nor an outcome, as on a table, what the dice decide is the title's words."""
     verdict = run.narrative.verdict
     is_worked_out = not all(isinstance(part, str) for part in verdict)
-    return frozenset([worded(verdict, for_gm=True)] if is_worked_out and run.names.roller.count else [])
+    return frozenset([worded(verdict, for_gm=True)] if is_worked_out and run.names.dice_thrown else [])
 
 
 def _outcomes_of(run: Run) -> frozenset[str]:

@@ -10,7 +10,7 @@ from pbp.rules.orders import Performed
 class PickRun(Run):
     def perform(self) -> Performed:
         choices = names_in(self.order.given["choices"])
-        die = parse(f"1d{len(choices)}").work(self.names.roller)
+        die = parse(f"1d{len(choices)}").work(self.names)
         numbered = ", ".join(f"{place}: {choice}" for place, choice in enumerate(choices, 1))
         self.narrative.items += [Remark((numbered,)), Working(die, ("pick",))]
         self.narrative.verdict = (f"picks {choices[int(number(die.value)) - 1]}",)

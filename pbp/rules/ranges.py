@@ -4,6 +4,7 @@ import math
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import pairwise
 
 from msgspec import Struct
@@ -22,6 +23,7 @@ class Range(Struct, frozen=True, order=True):
     name: str
 
 
+@lru_cache(maxsize=8192)
 def key_form(name: str) -> str:
     """Fold a key of a rule file, but keep "1-2" apart from "12", and "-1" from "1"."""
     return name if _NUMBER.fullmatch(name) or _RANGE.fullmatch(name) else fold(name)

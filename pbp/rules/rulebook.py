@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import filterfalse
 from typing import NamedTuple, TypeVar
 
 from pbp.errors import FileError
@@ -121,8 +122,11 @@ class Rules:
 
     def holder_of(self, name: str, character: str) -> str:
         """Tell whose value or group a name means: that character's, unless only the shared values have it."""
-        word = fold(name)
-        return SHARED if word in self.shared.own_names and word not in self.own_names else character
+        return SHARED if fold(name) in self._only_shared else character
+
+    @cached_property
+    def _only_shared(self) -> frozenset[str]:
+        return self.shared.own_names - self.own_names
 
     def is_value(self, word: str) -> bool:
         """Tell whether a folded name is that of a value which the rules declare, a sheet's or a shared one."""
@@ -275,8 +279,18 @@ class Rules:
     def members(self, group: str, sheet: Iterable[str] = ()) -> list[str]:
         """List the names in a group: the rules' own, then any more on this sheet."""
         prefix = f"{group}."
-        extra = [key.removeprefix(prefix) for key in sheet if key.startswith(prefix)]
+        extra = [key.removeprefix(prefix) for key in self._undeclared(sheet) if key.startswith(prefix)]
         return list(self._members[group] | dict.fromkeys(extra))
+
+    def _undeclared(self, sheet: Iterable[str]) -> Iterable[str]:
+        return filterfalse(self.declared_keys.__contains__, sheet)
+
+    @cached_property
+    def declared_keys(self) -> frozenset[str]:
+        """The keys of the single values and the members that the rules name, apart from the levels of conditions."""
+        groups = [group for group in self._groups if group != LEVELS]
+        members = [f"{group}.{member}" for group in groups for member in self._members[group]]
+        return frozenset([*members, *(self.fields.keys() - self._groups)])
 
     @cached_property
     def _members(self) -> dict[str, dict[str, None]]:
@@ -289,7 +303,10 @@ class Rules:
         known = self.keys.get(wanted, "")
         if known.startswith(prefix):
             return known
-        return next((key for key in sheet if key.startswith(prefix) and fold(key) == wanted), prefix + name)
+        for key in sheet if known else self._undeclared(sheet):
+            if key.startswith(prefix) and fold(key) == wanted:
+                return key
+        return prefix + name
 
     @cached_property
     def keys(self) -> dict[str, str]:
@@ -418,6 +435,11 @@ class Rules:
             return holder.members(argument.kind, sheet)
         own = self.members(argument.or_in, sheet) if argument.or_in else []
         return list(dict.fromkeys([*self.names_in(argument.kind), *own]))
+
+    def is_listed_member(self, argument: Argument, name: str) -> bool:
+        """Tell, without listing an argument's choices, that a name is one as the rules spell it."""
+        is_of_group = argument.is_choice and not argument.choices
+        return is_of_group and f"{argument.kind}.{name}" in self.declared_keys
 
     def is_group(self, name: str) -> bool:
         return name in self._groups

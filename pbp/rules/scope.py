@@ -80,13 +80,13 @@ def _bundle(name: str, amounts: dict[str, int]) -> Rolled:
     return Literal(Bundle(name, variables))
 
 
-class Names:
-    """The scope of one action: its variables, then the sheet of whoever is acting, then the rules."""
+class Names(Roller):
+    """The dice and the scope of one action: its variables, then the sheet of whoever is acting, then the rules."""
 
     def __init__(self, workspace: Workspace, actor: str, source: DiceSource) -> None:
+        super().__init__(source)
         self.workspace = workspace
         self.rules = workspace.rules
-        self.roller = Roller(source, self)
         self.dealer = Dealer(workspace)
         self.actor = self.me = actor
         self.action = ""
@@ -138,7 +138,7 @@ class Names:
     def _guarded(self, formula: Formula, work: Callable[[Roller], Rolled]) -> Rolled:
         try:
             self.spend()
-            return work(self.roller)
+            return work(self)
         except FormulaError as error:
             raise RuleFault(formula.source, str(error)) from error
         except RecursionError as error:
@@ -205,7 +205,7 @@ class Names:
         function = path[0].lower()
         sort, proper = self.rules.definition(path[-1])
         if sort == "formula" and len(arguments) == 1 and takes_a_value(self.rules.program.formulas[proper]):
-            return self._formula_of(arguments[0].work(self.roller), path)
+            return self._formula_of(arguments[0].work(self), path)
         if sort == "group" and len(arguments) == 1 and (member := self._member_with_dice(arguments[0])):
             return self.look_up(path, [name_in(member)], testing=testing)
         if len(path) > 1 or function not in FUNCTIONS or self.rules.takes_keys(function):
@@ -253,22 +253,19 @@ class Names:
                 with self.as_another(self.me, found.value.variables):
                     return self.look_up(path[1:], keys, testing=testing)
             for part in path[1:-1]:
-                found = self._part(found, part, testing=False)
-            found = self._part(found, path[-1], testing=testing)
+                found = self.part_of(found, part, testing=False)
+            found = self.part_of(found, path[-1], testing=testing)
         if keys:
             found = because_of(found, self._entry(found, keys, testing=testing))
         if not testing and isinstance(found.value, Place) and self._holds_dice(found.value):
             return self._roll_place(found)
         return found
 
-    def part_of(self, holder: Rolled, part: str, *, testing: bool) -> Rolled:
-        return self._part(holder, part, testing=testing)
-
     def _roll_argument(self, name: str, variable: Variable, dice: Node) -> Rolled:
         """The dice show where they are thrown. From then on, the name stands for what they came to."""
         try:
-            with self.roller.aside(fold(name)):
-                rolled = dice.work(self.roller)
+            with self.aside(fold(name)):
+                rolled = dice.work(self)
         except FormulaError as error:
             # These dice are the tag's, so the rules are not to blame.
             raise RequestError(f"{name}= cannot be rolled. {error}") from error
@@ -287,7 +284,7 @@ class Names:
         dice = bare_dice(str(plain(found.value)))
         if dice is None:
             raise FormulaError(f"{name} is neither dice nor a number.")
-        rolled = dice.work(self.roller)
+        rolled = dice.work(self)
         rolled = Noted(Named(name, number(rolled.value)), True, False, (rolled,), f"[{name}]")
         if found.threw:
             return because_of(found, rolled)
@@ -354,7 +351,7 @@ class Names:
         rules = self.rules.of(character)
         label = rules.label(key)
         value = self.workspace.read(character, key, original=original)
-        if key.partition(".")[0] in rules.naming_characters:
+        if rules.naming_characters and key.partition(".")[0] in rules.naming_characters:
             value = self._as_called_now(value)
         place = Place(label, value, character, key)
         hidden = self.workspace.cast.is_hidden(character, key)
@@ -380,7 +377,7 @@ class Names:
         self.derived.append(fact)
         return fact
 
-    def _part(self, holder: Rolled, part: str, *, testing: bool) -> Rolled:
+    def part_of(self, holder: Rolled, part: str, *, testing: bool) -> Rolled:
         value = holder.value if part in ("name", "value") else self.as_characters(holder.value)
         if isinstance(value, Who):
             return because_of(holder, self._of(value.id, part, original=value.original))
@@ -428,7 +425,7 @@ class Names:
         # A second shield adds no armour, but each copy of a card counts.
         counted = items if all(map(self.rules.card, items)) else dict.fromkeys(items)
         for row in filter(None, [self.row("item", name) for name in counted]):
-            found = self._part(Literal(row), part, testing=testing)
+            found = self.part_of(Literal(row), part, testing=testing)
             amount = number(found.value)
             if found.threw:
                 terms.append(Noted(amount, True, found.hidden, [found], f"[{row.name}]"))
@@ -480,8 +477,8 @@ class Names:
     def _draw(self, which: Rolled, count: Rolled | None = None) -> Rolled:
         deck, cause = self._table_meant(which, self.rules.header.decks, "deck called “{}” under [decks]")
         if count is None:
-            return because_of(cause, self.dealer.draw(deck.name, self.roller))
-        cards = self.dealer.draw_several(deck.name, int(number(count.value)), self.roller)
+            return because_of(cause, self.dealer.draw(deck.name, self))
+        cards = self.dealer.draw_several(deck.name, int(number(count.value)), self)
         return because_of(cause, because_of(count, cards))
 
     def _table_meant(self, which: Rolled, among: Collection[str], lacking: str) -> tuple[RuleTable, Rolled]:

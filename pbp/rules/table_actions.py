@@ -44,7 +44,7 @@ class TableRun(Run):
         if "column" in self.order.given:
             raise RequestError(f"{deck} is a deck, and has no columns. Leave out column=.")
         count = int(str(self.order.given.get("count", 1)))
-        cards = self.show(self.names.dealer.draw_several(deck, count, self.names.roller), deck)
+        cards = self.show(self.names.dealer.draw_several(deck, count, self.names), deck)
         self.narrative.heading = (sentence(deck.replace("_", " ")),)
         self.narrative.verdict = ("draws ", cards)
         return self.finish()

@@ -19,8 +19,8 @@ class TypedAmountRun(Run):
         """Work an amount out, and show how. With `hidden`, only the GM may learn what it comes to."""
         formula = parse(typed)
         # These are the tag's own dice, whatever the rules have thrown before them.
-        with self.names.roller.aside("dice"):
-            rolled = formula.work(self.names.roller)
+        with self.names.aside("dice"):
+            rolled = formula.work(self.names)
         number(rolled.value)
         self.narrative.notes += self._typed.readings
         self._typed.readings.clear()

@@ -42,8 +42,9 @@ class Variables:
         return self._named.get(fold(name))
 
     def let(self, name: str, variable: Variable) -> None:
-        self._named[fold(name)] = variable
-        self._left_over.discard(fold(name))
+        key = fold(name)
+        self._named[key] = variable
+        self._left_over.discard(key)
 
     def get_for(self, character: str, name: str) -> Variable | None:
         return self.of_characters.get((character, fold(name)))

@@ -60,6 +60,8 @@ class Workspace:
         return SHARED_NAME if character == SHARED else str(self.sheet(character).get("name", ""))
 
     def read(self, character: str, key: str, *, original: bool = False) -> Plain:
+        if key in self.rules.declared_keys and character != SHARED:
+            return self._read(character, key, original=original)
         if stock := self._stock(character, key):
             list_key, name = stock
             return quantities.how_many(names_in(self._read(character, list_key, original=original)), name)

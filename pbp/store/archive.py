@@ -33,10 +33,10 @@ class LedgerArchive:
         return self._ledger.keys()
 
     def values_of(self, thing: str) -> Values:
-        if record := self._sheets.records.get(thing):
-            return {} if record.gone else record.values
         if thing in self._things:
             return self._things[thing]
+        if record := self._sheets.records.get(thing):
+            return {} if record.gone else record.values
         if is_character(thing):
             return {}
         rows = self._ledger.rows("SELECT key, value FROM things WHERE thing = ? ORDER BY key", thing)

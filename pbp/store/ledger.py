@@ -336,7 +336,9 @@ class Ledger:
 
     def post(self, key: str) -> PostRecord | None:
         """Find a post by its key or by its id on the forum."""
-        found = self.rows("SELECT record FROM posts WHERE key = ?1 OR forum_id = ?1", key)
+        # For an OR, SQLite would build a table each time.
+        query = "SELECT record FROM posts WHERE key = ?1 UNION ALL SELECT record FROM posts WHERE forum_id = ?1"
+        found = self.rows(query, key)
         return decode(found[0][0], PostRecord) if found else None
 
     def posts(self, where: str, *values: object) -> list[PostRecord]:

@@ -96,9 +96,12 @@ class Session(Play):
 
     def _those_in_scenes(self) -> list[str]:
         """List at least those who have come by a part in a scene since the last saving."""
+        characters = [*self.scenes.main.fighters, *self.waits.all_calls()]
         changed = self.state.unsaved()
-        fighters = [one for thing in filter(is_scene, changed) for one in self.scenes.get(thing).fighters]
-        return [*self.scenes.main.fighters, *fighters, *changed.get(CAST, ()), *self.waits.all_calls()]
+        for thing in filter(is_scene, changed):
+            characters += self.scenes.get(thing).fighters
+        characters += changed.get(CAST, ())
+        return characters
 
     def _stamp_for_their_part(self, characters: list[str]) -> None:
         """A place in a scene, or a call, is worth a stamp too: only that tells the file from a namesake's."""

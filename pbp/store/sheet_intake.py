@@ -201,5 +201,7 @@ def _partly_restored(found: SheetFile, head: int) -> PbpError:
 def namesakes(records: dict[str, SheetRecord]) -> set[str]:
     """Find the characters in play who share a name, as when an undo brings back one whose name was given anew."""
     names = {one: fold(record.name) for one, record in records.items() if record.is_sound and record.file}
+    if len(set(names.values())) == len(names):
+        return set()
     counts = Counter(names.values())
     return {character for character, name in names.items() if counts[name] > 1}

@@ -23,6 +23,6 @@ def worked_out(rules: Rules, formula: str, sheet: Sheet, **given: int | str) -> 
     for name, value in given.items():
         names.variables.let(name, Variable(Literal(value)))
     try:
-        return number(_parsed(formula).work(names.roller).value)
+        return number(_parsed(formula).work(names).value)
     except PbpError:
         return None

@@ -48,9 +48,12 @@ def _resolve_all(
     report = Report()
     scanned: dict[int, tuple[Post, list[Request]]] = {}
     for place, (post, directions) in enumerate(posts):
-        with _CatchingBugs(place):
-            needs_scan = place not in bugs and not directions.given
+        needs_scan = place not in bugs and not directions.given
+        try:
             scanned[place] = scan(core.scanner, post) if needs_scan else (post, [])
+        except Exception as error:
+            _raise_if_bug(place, error)
+            raise
     is_poll = all(directions.polled for _, directions in posts)
     # Much of a thread is only story, for which no sheet needs to be looked at.
     is_story = is_poll and not any(requests for _, requests in scanned.values())
@@ -66,9 +69,12 @@ def _resolve_all(
             if place in bugs:
                 _store(core, session, resolver.set_aside(post, directions, bugs[place]), report)
                 continue
-            with _CatchingBugs(place):
+            try:
                 if outcome := resolver.resolve(*scanned[place], directions):
                     _store(core, session, outcome, report)
+            except Exception as error:
+                _raise_if_bug(place, error)
+                raise
         _check_hand_dice(session, report)
         # A poll joins its replies when it has read all.
         if not is_poll:
@@ -99,7 +105,7 @@ def _store(core: Core, session: Session, outcome: Outcome, report: Report) -> No
     for key, still_true in outcome.still_true().items():
         core.outbox.drop_overtaken(key, still_true)
     # A GM who pastes is shown each reason at once.
-    if outcome.polled:
+    if outcome.polled and outcome.new_problems:
         outcome.notices += outcome.untold_reasons()
     writer = ReplyWriter(session, outcome, core.templates, _first_state(core, outcome))
     replies = [core.outbox.add(reply) for reply in writer.replies()]
@@ -146,21 +152,13 @@ class _Bug(Exception):
         self.error = error
 
 
-class _CatchingBugs:
-    """Whatever goes wrong inside, and is no error of pbp's or the system's, is a bug met in the post at `place`."""
+def _raise_if_bug(place: int, error: Exception) -> None:
+    """Whatever is no error of pbp's or the system's is a bug met in the post at `place`."""
+    if not isinstance(error, PbpError | OSError):
+        import logging
 
-    def __init__(self, place: int) -> None:
-        self.place = place
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        if isinstance(error, Exception) and not isinstance(error, PbpError | OSError):
-            import logging
-
-            logging.getLogger(__name__).exception("pbp has a bug, met in a post")
-            raise _Bug(self.place, error) from error
+        logging.getLogger(__name__).exception("pbp has a bug, met in a post")
+        raise _Bug(place, error) from error
 
 
 def _check_hand_dice(session: Session, report: Report) -> None:

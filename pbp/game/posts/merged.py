@@ -31,14 +31,15 @@ class Parts:
             if len(starts) == len(requests):
                 self._parts = [bisect(separators, start) for start in starts]
 
-    def before(self, place: int) -> range:
-        """Give the requests of the parts before this request's."""
-        return range(self._parts.index(self._parts[place]))
+    def start_of(self, place: int) -> int:
+        """Give the first request of this request's part."""
+        return self._parts.index(self._parts[place])
 
     def repeated_by(self, place: int) -> list[int]:
-        """List those among them that ask for the same."""
+        """List the requests of the earlier parts that ask for the same."""
         requests = self._requests
-        return [other for other in self.before(place) if signature(requests[other]) == signature(requests[place])]
+        earlier = range(self.start_of(place))
+        return [other for other in earlier if signature(requests[other]) == signature(requests[place])]
 
     def is_later_repeat(self, later: int, place: int) -> bool:
         return self._parts[later] > self._parts[place] and bool(self.repeated_by(later))

@@ -25,7 +25,7 @@ from pbp.play.problems import problem_of
 from pbp.remedies import Message, Remedy
 from pbp.requests.settling import Settling
 from pbp.requests.speaker import Speaker
-from pbp.rules.orders import Order, Posted
+from pbp.rules.orders import Order
 from pbp.store.records import PostRecord, RequestRecord
 from pbp.store.session import Session
 
@@ -75,6 +75,7 @@ class PostPass:
         self._record = record
         self._outcome = outcome
         self._directions = directions
+        self._posted = measured(self._session.rules, record.text, record.time)
         self._added_later = False
         self._written = 0
         """How many characters of working the post's results have so far."""
@@ -88,18 +89,17 @@ class PostPass:
     def _entries(self) -> dict[int | None, list[Entry]]:
         return _entries_by_slot(self._session, self._record)
 
-    @cached_property
-    def _posted(self) -> Posted | None:
-        return measured(self._session.rules, self._record.text, self._record.time)
-
     def run(self, requests: list[Request], *, was_edited: bool = False, reposts: Reposts | None = None) -> None:
         record = self._record
         catch_up_on_early(self._session, record)
         self._added_later = was_edited and record.has("done")
         comparison = edits.compare(self._context.scanner, record.requests, requests, self._meaning)
-        self._withdraw_early(comparison.removed)
-        gone = self._note_gone(comparison)
-        edit = self._edit_to_judge(comparison)
+        gone: list[RequestRecord] = []
+        edit = ""
+        if comparison.removed:
+            self._withdraw_early(comparison.removed)
+            gone = self._note_gone(comparison)
+            edit = self._edit_to_judge(comparison)
         stands_in_for_edit = self._directions.same and self._is_only_reworded(comparison, gone)
         was_made_secret = any(map(self._was_made_secret, comparison.removed))
         parts = self._parts(requests)
@@ -125,11 +125,13 @@ class PostPass:
             elif record.question:
                 stored.state = "asked"
             else:
-                repeated = [record.requests[earlier] for earlier in parts.repeated_by(place)]
+                before = record.requests[: parts.start_of(place)]
+                repeated = [before[earlier] for earlier in parts.repeated_by(place)] if before else []
                 self._take(request, stored, old, edit, reposts, repeated)
-                if stored.state in ("done", "early"):
-                    self._leave_behind([record.requests[earlier] for earlier in parts.before(place)])
-        self._tell_of_removal([old for old in gone if not old.excused])
+                if before and stored.state in ("done", "early"):
+                    self._leave_behind(before)
+        if gone:
+            self._tell_of_removal([old for old in gone if not old.excused])
         if self._directions.polled:
             self._tell_of_short_prose()
         record.requests += gone
@@ -310,7 +312,8 @@ class PostPass:
             # Like all prose, it stays refused with nothing said.
             return
         repost = reposts.question(written, self._orders(request)) if reposts else ""
-        repost = repost or question_about_parts(self._session.ledger, self._record, repeated)
+        if repeated and not repost:
+            repost = question_about_parts(self._session.ledger, self._record, repeated)
         is_taken_up = old is not None and old.state == "dropped"
         if (edit or repost) and not is_taken_up and not self._referee(request).is_prose():
             self._hold(request, stored, repost or edit)
@@ -338,6 +341,8 @@ class PostPass:
 
     def _would_waste_turn(self, request: Request) -> bool:
         """Tell whether this is a pass that was to follow actions of which all have been refused."""
+        if len(self._record.requests) == 1:
+            return False
         # An open answer must not tell of what stood in a private part of the post.
         earlier = [stored for stored in self._record.requests[:-1] if request.secret or not stored.secret]
         if not any(stored.state == "refused" for stored in earlier):

@@ -31,14 +31,14 @@ class Reposts:
         """Note the rolls that were deleted or edited out, if no later roll of the author's has followed."""
         for record in recent:
             gone = [old for old in record.requests if record.deleted or (old.gone and not old.excused)]
+            if record.has("done") and not gone:
+                break
             how = ", whose post was deleted" if record.deleted else ", whose tag was edited out"
             for old, event in self._rolled(record, gone):
                 self._note_words(old, event, how)
                 # Other words, such as a label or another stat, would buy a second try.
                 if (order := event.sealed.order) and not event.verb:
                     self._by_action.setdefault((order.actor, order.action), _question(event, how))
-            if record.has("done") and not gone:
-                break
 
     def note_unanswered(self, recent: Sequence[PostRecord], post: Post, answered: int) -> None:
         """Note the rolls in the thread whose reply had not appeared when this post was written."""

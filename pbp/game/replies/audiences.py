@@ -170,7 +170,11 @@ class ReplyWriter:
     def _choose_whom_to_show(self, reply: Reply) -> None:
         """Show whoever was asked after, and outside a fight, those in view who have just fought or been changed."""
         session, scene = self._session, reply.scene
-        public = [event for event in session.log.events if not event.entry.secret and event.sealed.in_scene == scene]
+        eventful = [event for event in session.log.events if event.sealed.shows or event.sealed.changes]
+        if not eventful:
+            reply.shows = []
+            return
+        public = [event for event in eventful if not event.entry.secret and event.sealed.in_scene == scene]
         shown = [one for event in public for one in event.sealed.shows]
         changed = {change.thing for event in public for change in self._seen_to_change(event)}
         changed.update(one for event in public for one in _released_by(event))

@@ -2,18 +2,21 @@
 
 import re
 import traceback
+from collections.abc import MutableMapping
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 import jinja2
 from jinja2.sandbox import ImmutableSandboxedEnvironment
+from msgspec import Struct
 
 from pbp.errors import FileError
 from pbp.files import read_text, shipped
 from pbp.markup.neutral import STAND_INS, protect
 from pbp.names import hint
 from pbp.play.entries import Entry, title, title_in_list, title_of_several
+from pbp.rules.orders import Result
 
 _STRUCK = re.compile(r"~~(.+?)~~")
 _EXAMPLE = re.compile(rf"[\[{STAND_INS['[']}](roll|pbp)\b", re.IGNORECASE)
@@ -21,6 +24,12 @@ _EXAMPLE = re.compile(rf"[\[{STAND_INS['[']}](roll|pbp)\b", re.IGNORECASE)
 
 class _Markup(str):
     """Text that already is neutral markup."""
+
+
+class _InitiativeRoll(Struct, frozen=True):
+    entry: Entry
+    result: Result
+    title: str
 
 
 def _finalize(value: Any) -> str:
@@ -34,10 +43,19 @@ def _working(text: str) -> _Markup:
     return _Markup(_STRUCK.sub(r"[s]\1[/s]", text) if "~~" in text else text)
 
 
+class _OwnEnvironment(jinja2.Environment):
+    """For pbp's own templates, which render twice as fast without the sandbox, and read only real attributes."""
+
+    getattr = staticmethod(getattr)  # type: ignore[assignment]
+
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """They use none of Jinja's, which would be copied for every reply."""
+        return {}
+
+
 @lru_cache(maxsize=16)
 def _environment(overrides: tuple[tuple[str, str], ...]) -> jinja2.Environment:
-    # The sandbox is for a game's own templates. pbp's render twice as fast without it.
-    environment = (ImmutableSandboxedEnvironment if overrides else jinja2.Environment)(
+    environment = (ImmutableSandboxedEnvironment if overrides else _OwnEnvironment)(
         loader=jinja2.ChoiceLoader(
             [jinja2.DictLoader(dict(overrides)), jinja2.FileSystemLoader(shipped("templates") / "replies")]
         ),
@@ -49,9 +67,6 @@ def _environment(overrides: tuple[tuple[str, str], ...]) -> jinja2.Environment:
         # There are no constants to fold, and looking for them is a large part of compiling.
         optimized=False,
     )
-    if not overrides:
-        # pbp's own templates use none of Jinja's globals, which would be copied for every reply.
-        environment.globals.clear()
     environment.filters["working"] = _working
     return environment
 
@@ -77,7 +92,7 @@ class Replies:
         """A game that has its own look for results, and none for this list, keeps to that."""
         if "result.bbcode.j2" in self._overrides and "initiative.bbcode.j2" not in self._overrides:
             return "\n".join(map(self.entry, entries))
-        rolls = [{"entry": entry, "result": entry.account, "title": title_in_list(entry)} for entry in entries]
+        rolls = [_InitiativeRoll(entry, entry.account, title_in_list(entry)) for entry in entries]
         return self.render("initiative", rolls=rolls)
 
     def faults(self) -> list[str]:
