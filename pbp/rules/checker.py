@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from pbp.dice.operators import FUNCTIONS
 from pbp.dice.readings import READINGS
-from pbp.dice.tree import Constant, Name, Part
+from pbp.dice.tree import Constant, Name, Node, Part
 from pbp.names import fold, hint, is_slip
 from pbp.rules import functions
 from pbp.rules.decks import OWN_CELLS
@@ -33,6 +33,12 @@ class _Section(Struct):
 
     formulas: list[Formula] = []
     variables: list[str] = []
+
+
+def _mentions(formula: Node) -> list[Name | Part]:
+    if isinstance(formula, Name) and not formula.keys:
+        return [formula]
+    return [node for node in formula.walk() if isinstance(node, (Name, Part))]
 
 
 class Checker:
@@ -221,22 +227,23 @@ class Checker:
             if formula.unreadable:
                 self.fault(formula.source, formula.unreadable)
             own = self._own_names.get(id(formula), [])
-            if any(map(functions.is_function, formula.node.walk())):
+            mentions = _mentions(formula.node)
+            if any(map(functions.is_function, mentions)):
                 own = [*own, functions.EACH_MEMBER]
-            for node in formula.node.walk():
+            for node in mentions:
                 if isinstance(node, Part):
                     self._part(formula, node.name)
-                elif isinstance(node, Name):
+                    continue
+                if node.keys:
                     self._counted_name(formula, node)
-                    first = fold(node.path[0])
-                    if first not in local and first not in own:
-                        self._first_name(formula, node, variables)
-                    self._later_names(formula, node, is_local=first in local)
+                first = fold(node.path[0])
+                if first not in local and first not in own:
+                    self._first_name(formula, node, variables)
+                self._later_names(formula, node, is_local=first in local)
 
     def _first_name(self, formula: Formula, node: Name, variables: list[str]) -> None:
         name = node.path[0]
-        is_built_in = functions.is_function(node) or (node.keys and self.rules.leaves_to_chance(name))
-        if self.is_defined(name) or is_built_in:
+        if self.is_defined(name) or functions.is_function(node) or (node.keys and self.rules.leaves_to_chance(name)):
             return
         known = [*variables, *self._defined]
         if node.keys:
@@ -259,7 +266,7 @@ class Checker:
 
     def _counted_name(self, formula: Formula, node: Name) -> None:
         """`items('Arow')` would always be 0."""
-        name = node.keys[0].rolled.value if node.keys and isinstance(node.keys[0], Constant) else None
+        name = node.keys[0].rolled.value if isinstance(node.keys[0], Constant) else None
         rules = self.rules.of(self.rules.holder_of(node.path[-1], ""))
         known = rules.spellings(rules.keys.get(fold(node.path[-1]), ""))
         if isinstance(name, str) and known and fold(name) not in known and is_slip(name, list(known.values())):

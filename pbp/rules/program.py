@@ -136,6 +136,8 @@ def compile_formula(written: str | float, source: Source) -> Formula:
 
 
 def compile_text(written: str, source: Source) -> Text:
+    if "{" not in written:
+        return Text(written, (written,) if written else ())
     # Splitting by a pattern with a group puts what the group matched in every second place.
     pieces = enumerate(_PLACEHOLDER.split(written))
     parts = [compile_formula(piece, source) if place % 2 else piece for place, piece in pieces if piece]

@@ -387,7 +387,11 @@ class Rules:
 
     def _may_look_into(self, name: str) -> bool:
         """A false yes costs only a little work and room, so it is enough to search the text."""
-        return any(re.search(rf"{name}\.\w", file.text.lower()) for file in self.files)
+        return bool(re.search(rf"{name}\.\w", self._text_in_small_letters))
+
+    @cached_property
+    def _text_in_small_letters(self) -> str:
+        return "\n".join(file.text for file in self.files).lower()
 
     @cached_property
     def moments_in_use(self) -> frozenset[str]:

@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
+from msgspec.structs import astuple
 
 from pbp import limits
 from pbp.rules.import_hints import ImportHints
@@ -13,6 +14,7 @@ Stored = bool | int | float | str | list[str]
 Formula = str | bool | int | float
 Whose = Literal["own", "against", "any"]
 USUAL_VERDICT = "rolls"
+_EMPTY: tuple[object, ...] = ([], {})
 
 
 class _Part(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
@@ -177,13 +179,11 @@ class Step(_Part, frozen=True, kw_only=True):
     quiet: bool = False
 
     def __post_init__(self) -> None:
-        written = {
-            key for name, key in zip(self.__struct_fields__, self.__struct_encode_fields__, strict=True)
-            if getattr(self, name) not in ("", [], {})
-        }  # fmt: skip
-        for key, partners in _PARTNERS.items():
-            if key in written and written.isdisjoint(partners):
-                raise ValueError(f"{key} goes with {' or '.join(partners)}, which is missing")
+        pairs = zip(self.__struct_encode_fields__, astuple(self), strict=True)
+        written = {key for key, value in pairs if value != "" and value not in _EMPTY}
+        for key in filter(written.__contains__, _PARTNERS):
+            if written.isdisjoint(_PARTNERS[key]):
+                raise ValueError(f"{key} goes with {' or '.join(_PARTNERS[key])}, which is missing")
         if self.repeat != "" and self.among:
             raise ValueError("repeat and in are two loops. Put one of them in an inner step")
         if {"count", "spawn"} <= written and not written.isdisjoint(("add", "take")):

@@ -300,8 +300,11 @@ def bounds(rules: Rules, key: str, sheet: Mapping[str, Stored]) -> tuple[Number 
 
 
 def check_range(rules: Rules, key: str, sheet: Mapping[str, Stored]) -> None:
-    value, (low, high) = sheet.get(key), bounds(rules, key, sheet)
-    if isinstance(value, int | float) and fit(rules, key, sheet, exact(value)) != value and (low, high) != (None, None):
+    value = sheet.get(key)
+    if not isinstance(value, int | float) or fit(rules, key, sheet, exact(value)) == value:
+        return
+    low, high = bounds(rules, key, sheet)
+    if (low, high) != (None, None):
         allowed = [
             f"{word} {spell(limit)}" for word, limit in (("at least", low), ("at most", high)) if limit is not None
         ]

@@ -324,3 +324,12 @@ def test_a_kept_example_notices_a_later_change():
     assert bench.table["examples"][0]["play"][0]["after"] == {"Bandit": {"hp": 17}}
     with pytest.raises(AssertionError, match="hp is 16, not 17"):
         bench.roll(amount="4").is_sound()
+
+
+def test_changing_a_groups_range_makes_up_nothing_for_those_who_go_by_its_usual_value():
+    bench = Bench("5e")
+    cast = tomli.loads(bench.text)["cast"]
+    bench.fill("stats", {"groups.g1.max": "9"})
+    changed = tomli.loads(bench.text)
+    assert changed["sheet"]["max_slots"]["max"] == 9
+    assert changed["cast"] == cast

@@ -87,7 +87,7 @@ def refit_cast(before: Table, table: Table) -> None:
         for path in changed:
             made_up = _made_up(old_fields.get(path[0], {}), number + old_places.get(path, places[path]))
             anew = _at(sheet, path) == made_up and not table.get("examples")
-            _refit_value(table, sheet, path, number + places[path], anew=anew)
+            _refit_value(table, sheet, path, number + places[path], is_new=path not in old_places, anew=anew)
     _refit_items(before, table)
 
 
@@ -112,7 +112,7 @@ def _refit_items(before: Table, table: Table) -> None:
             put(sheet, carrier, kept)
 
 
-def _refit_value(table: Table, sheet: Table, path: tuple[str, ...], place: int, *, anew: bool) -> None:
+def _refit_value(table: Table, sheet: Table, path: tuple[str, ...], place: int, *, is_new: bool, anew: bool) -> None:
     field = table["sheet"][path[0]]
     value = _at(sheet, path)
     if field.get("is", "number") != "number":
@@ -120,11 +120,14 @@ def _refit_value(table: Table, sheet: Table, path: tuple[str, ...], place: int, 
     if path[0] in health_values(table):
         _refit_health(sheet, path[0], field)
         return
-    is_needed = value is None and "optional" not in field and ("default" not in field or len(path) > 1)
-    low, high = (number_in(shown(field.get(key))) for key in ("min", "max"))
-    is_outside = isinstance(value, int) and ((low is not None and value < low) or (high is not None and value > high))
-    if is_needed or is_outside or anew:
+    is_needed = value is None and "optional" not in field and ("default" not in field or (is_new and len(path) > 1))
+    if is_needed or anew or (isinstance(value, int) and _is_outside(field, value)):
         _set(sheet, path, _made_up(field, place))
+
+
+def _is_outside(field: Table, value: int) -> bool:
+    low, high = (number_in(shown(field.get(key))) for key in ("min", "max"))
+    return (low is not None and value < low) or (high is not None and value > high)
 
 
 def _refit_health(sheet: Table, name: str, field: Table) -> None:
