@@ -24,6 +24,7 @@ def apply_effects(
 ) -> None:
     """`turn_of` is the character whose turn the run uses up. A run that is `replaying` an entry moves no turn."""
     if not (performed.effects or turn_of or replaying):
+        # None would mean an old entry, of which it is not known.
         event.sealed.waited_for = ""
         return
     change_sheets(play, event, performed.changes, secret=hides_its_changes(event.sealed.order))

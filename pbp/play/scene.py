@@ -235,9 +235,9 @@ class _Visit:
     def __init__(self, scenes: Scenes, scene: Scene) -> None:
         self._scenes = scenes
         self._scene = scene
-        self._outer = scenes.current
 
     def __enter__(self) -> None:
+        self._outer = self._scenes.current
         self._scenes.current = self._scene
         self._scenes.visited.add(self._scene.id)
 

@@ -290,7 +290,8 @@ class Rules:
         """The keys of the single values and the members that the rules name, apart from the levels of conditions."""
         groups = [group for group in self._groups if group != LEVELS]
         members = [f"{group}.{member}" for group in groups for member in self._members[group]]
-        return frozenset([*members, *(self.fields.keys() - self._groups)])
+        singles = [name for name in self.fields if name not in self._groups and "." not in name]
+        return frozenset([*members, *singles])
 
     @cached_property
     def _members(self) -> dict[str, dict[str, None]]:
@@ -303,7 +304,9 @@ class Rules:
         known = self.keys.get(wanted, "")
         if known.startswith(prefix):
             return known
-        for key in sheet if known else self._undeclared(sheet):
+        # Every declared key is among `keys`, so if the name is not, only the others can match it.
+        candidates = sheet if known else self._undeclared(sheet)
+        for key in candidates:
             if key.startswith(prefix) and fold(key) == wanted:
                 return key
         return prefix + name

@@ -60,6 +60,7 @@ class Workspace:
         return SHARED_NAME if character == SHARED else str(self.sheet(character).get("name", ""))
 
     def read(self, character: str, key: str, *, original: bool = False) -> Plain:
+        # A declared key is neither a count within a list nor a condition's level.
         if key in self.rules.declared_keys and character != SHARED:
             return self._read(character, key, original=original)
         if stock := self._stock(character, key):

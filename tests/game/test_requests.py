@@ -5,6 +5,9 @@ import shutil
 
 import pytest
 
+from pbp.game import Game
+from pbp.game.scaffold import create_game
+
 
 @pytest.mark.parametrize(
     ("text", "total", "success"),
@@ -169,6 +172,16 @@ def test_a_game_overrides_a_template_and_a_broken_one_stores_nothing(game):
     assert reply.startswith("[hider=#1 Vasquez rolls 1d6: 4][color=red]&#x5B;hr&#x5D;[/color] &#x5B;roll 1d6][/hider]")
     shutil.rmtree(game.folder / "templates")
     assert game.post("[roll 1d6]", 4)["results"][0]["number"] == 2
+
+
+def test_a_games_own_list_of_initiative_gets_each_roll_as_a_table(tmp_path):
+    with create_game(tmp_path / "game", "5e", gms=["Keeper"]) as made:
+        (made.folder / "templates").mkdir()
+        text = '{% for roll in rolls %}{{ roll.get("title") }} / {{ roll.result.total }};{% endfor %}'
+        (made.folder / "templates" / "initiative.bbcode.j2").write_text(text)
+    with Game.open(tmp_path / "game") as game:
+        reply = game.command('fight who="Pip, Orc"', dice=[12, 5]).reply
+    assert "#1 Pip: 16 / 16;#2 Orc: 6 / 6;" in reply
 
 
 @pytest.mark.parametrize(

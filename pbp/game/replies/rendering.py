@@ -9,14 +9,12 @@ from typing import Any
 
 import jinja2
 from jinja2.sandbox import ImmutableSandboxedEnvironment
-from msgspec import Struct
 
 from pbp.errors import FileError
 from pbp.files import read_text, shipped
 from pbp.markup.neutral import STAND_INS, protect
 from pbp.names import hint
 from pbp.play.entries import Entry, title, title_in_list, title_of_several
-from pbp.rules.orders import Result
 
 _STRUCK = re.compile(r"~~(.+?)~~")
 _EXAMPLE = re.compile(rf"[\[{STAND_INS['[']}](roll|pbp)\b", re.IGNORECASE)
@@ -24,12 +22,6 @@ _EXAMPLE = re.compile(rf"[\[{STAND_INS['[']}](roll|pbp)\b", re.IGNORECASE)
 
 class _Markup(str):
     """Text that already is neutral markup."""
-
-
-class _InitiativeRoll(Struct, frozen=True):
-    entry: Entry
-    result: Result
-    title: str
 
 
 def _finalize(value: Any) -> str:
@@ -92,7 +84,7 @@ class Replies:
         """A game that has its own look for results, and none for this list, keeps to that."""
         if "result.bbcode.j2" in self._overrides and "initiative.bbcode.j2" not in self._overrides:
             return "\n".join(map(self.entry, entries))
-        rolls = [_InitiativeRoll(entry, entry.account, title_in_list(entry)) for entry in entries]
+        rolls = [{"entry": entry, "result": entry.account, "title": title_in_list(entry)} for entry in entries]
         return self.render("initiative", rolls=rolls)
 
     def faults(self) -> list[str]:
