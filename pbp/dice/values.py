@@ -98,8 +98,8 @@ def names_in(value: Value) -> list[str]:
 
 
 def equal(left: Value, right: Value) -> bool:
-    first = left.value if isinstance(left, Named) else left
-    second = right.value if isinstance(right, Named) else right
+    first = plain(left)
+    second = plain(right)
     if isinstance(first, (str, list)) or isinstance(second, (str, list)):
         return fold(_text(left)) == fold(_text(right))
     return (first or 0) == (second or 0)

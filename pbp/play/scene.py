@@ -89,8 +89,8 @@ class Scene:
     @property
     def fight(self) -> Fight | None:
         """The fight under way."""
-        fight = self._state.get(self.id, _FIGHT)
-        return fight if isinstance(fight, Fight) and not fight.over else None
+        fight = self.last_fight
+        return fight if fight and not fight.over else None
 
     @property
     def round(self) -> int:

@@ -1,6 +1,7 @@
 """Understanding a roll: whose it is, its order, and whether it answers a call. No dice are thrown."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -50,6 +51,7 @@ class RollReader:
         self._roster = actors.play.roster
         self._without_second_choice, self._typed_second_choice = take_second_choice(self._rules, parsed)
 
+    @cached_property
     def _dice(self) -> str:
         parsed = self._parsed
         if not parsed.dice:
@@ -111,7 +113,7 @@ class RollReader:
             if len(called) > 1:
                 raise self._actors.which(called)
             return self._for(called[0] if called else "")
-        needs_sheet = uses_sheet(self._dice()) if parsed.dice else self._rules.needs_actor(parsed.action)
+        needs_sheet = uses_sheet(self._dice) if parsed.dice else self._rules.needs_actor(parsed.action)
         if len(own) == 1 and (needs_sheet or not self._speaker.is_gm):
             return self._for(own[0])
         if not needs_sheet:
@@ -231,7 +233,7 @@ class RollReader:
         speaker = self._speaker
         name = like.action if like else parsed.action
         self._check_allowed(name)
-        dice = self._dice() or (like.dice if like else "")
+        dice = self._dice or (like.dice if like else "")
         if not (dice or name):
             advice = hint(parsed.words.partition(" ")[0], self._rules.actions)
             raise self._with_other_ways(UnknownWords(f"Which action is this? {advice}"))

@@ -384,7 +384,7 @@ class Run:
 
     def _take_role(self, role: str) -> None:
         # Roles are on the public record, which must not tell whom a hidden list holds.
-        if self._shares and not self._in_hidden_loop:
+        if not self._in_hidden_loop:
             for character in self._shares:
                 # An id may hold a name that is not public.
                 role += f" @{zlib.crc32(character.encode()):08x}"
