@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from pbp.dice.operators import FUNCTIONS
 from pbp.dice.readings import READINGS
-from pbp.dice.tree import Constant, Name, Node, Part
+from pbp.dice.tree import Constant, Name, Part
 from pbp.names import fold, hint, is_slip
 from pbp.rules import functions
 from pbp.rules.decks import OWN_CELLS
@@ -33,12 +33,6 @@ class _Section(Struct):
 
     formulas: list[Formula] = []
     variables: list[str] = []
-
-
-def _mentions(formula: Node) -> list[Name | Part]:
-    if isinstance(formula, Name) and not formula.keys:
-        return [formula]
-    return [node for node in formula.walk() if isinstance(node, (Name, Part))]
 
 
 class Checker:
@@ -227,10 +221,9 @@ class Checker:
             if formula.unreadable:
                 self.fault(formula.source, formula.unreadable)
             own = self._own_names.get(id(formula), [])
-            mentions = _mentions(formula.node)
-            if any(map(functions.is_function, mentions)):
+            if any(map(functions.is_function, formula.mentions)):
                 own = [*own, functions.EACH_MEMBER]
-            for node in mentions:
+            for node in formula.mentions:
                 if isinstance(node, Part):
                     self._part(formula, node.name)
                     continue

@@ -12,8 +12,8 @@ from pbp.rules.schema import Action, Condition, Modifier, Step
 from pbp.rules.source import Source
 
 
-def optional_formula(written: str | float | None, source: Source) -> Formula | None:
-    return None if written is None or written == "" else compile_formula(written, source)
+def optional_formula(written: str | float | None, within: Source, key: str) -> Formula | None:
+    return None if written is None or written == "" else compile_formula(written, within.at(key))
 
 
 def modifications(modifiers: list[Modifier], source: Source) -> list[Modification]:
@@ -26,8 +26,8 @@ def modification(modifier: Modifier, source: Source) -> Modification:
     return Modification(
         on=_as_list(modifier.on),
         against=_as_list(modifier.against),
-        when=optional_formula(modifier.when, source.at("when")),
-        add=optional_formula(modifier.add, source.at("add")),
+        when=optional_formula(modifier.when, source, "when"),
+        add=optional_formula(modifier.add, source, "add"),
         times=exact(modifier.times),
         edges=tuple(edge for edge, is_given in edges.items() if is_given),
         kind=modifier.kind,
@@ -54,7 +54,7 @@ class Compiler:
                 None: compile_text(action.does, source.at("does")),
             },
             heading=compile_text(action.heading, source.at("heading")),
-            creates=optional_formula(action.creates, source.at("creates")),
+            creates=optional_formula(action.creates, source, "creates"),
             defaults=defaults,
             costs=[
                 Cost(
@@ -78,8 +78,8 @@ class Compiler:
         return Block(tuple(self._step(step, source.at(place)) for place, step in enumerate(steps)))
 
     def _step(self, step: Step, source: Source) -> Verb:
-        when = optional_formula(step.when, source.at("when"))
-        unless = optional_formula(step.unless, source.at("unless"))
+        when = optional_formula(step.when, source, "when")
+        unless = optional_formula(step.unless, source, "unless")
         found = [
             *_changing(step, source),
             *self._inner(step, source),
@@ -106,20 +106,20 @@ class Compiler:
             then=self.block(step.then, source.at("then")),
             given={name: compile_formula(value, source.at("with", name)) for name, value in step.given.items()},
             label=_label(step, source),
-            who=optional_formula(step.who, source.at("who")),
+            who=optional_formula(step.who, source, "who"),
             each=_loop(step, source),
         )
 
 
 def _loop(step: Step, source: Source) -> Each | Repeat | None:
     if step.repeat != "":
-        until = optional_formula(step.until, source.at("until"))
+        until = optional_formula(step.until, source, "until")
         return Repeat(step.each, compile_formula(step.repeat, source.at("repeat")), until)
     return Each(step.each, compile_formula(step.among, source.at("in"))) if step.each else None
 
 
 def _label(step: Step, source: Source) -> Text:
-    return compile_text(step.label, source.at("label"))
+    return compile_text(step.label, source.at("label")) if step.label else Text()
 
 
 def _let(step: Step, source: Source) -> Verb:
@@ -133,10 +133,10 @@ def _let(step: Step, source: Source) -> Verb:
 def _changing(step: Step, source: Source) -> Iterator[Verb]:
     """Give the verbs that come before a step's inner steps."""
     label = _label(step, source)
-    to = optional_formula(step.to, source.at("to"))
-    origin = optional_formula(step.source, source.at("from"))
-    by = optional_formula(step.by, source.at("by"))
-    count = optional_formula(step.count, source.at("count"))
+    to = optional_formula(step.to, source, "to")
+    origin = optional_formula(step.source, source, "from")
+    by = optional_formula(step.by, source, "by")
+    count = optional_formula(step.count, source, "count")
     if step.need:
         yield verbs.Need(compile_formula(step.need, source.at("need")), compile_text(step.otherwise, source.at("else")))
     if step.let:
@@ -149,17 +149,17 @@ def _changing(step: Step, source: Source) -> Iterator[Verb]:
         yield verbs.Adjust(origin, compile_formula(step.take, source.at("take")), -1, label, count)
     if step.give:
         amount, unit = split_length(step.lasts) or (step.turns, "")
-        length = optional_formula(amount, source.at("lasts" if unit else "turns"))
+        length = optional_formula(amount, source, "lasts" if unit else "turns")
         yield verbs.Give(compile_formula(step.give, source.at("give")), to, length, unit, by)
     for condition in filter(None, _as_list(step.clear)):
         yield verbs.Clear(compile_formula(condition, source.at("clear")), origin, by)
     if step.reroll:
         place = source.at("reroll")
-        only = optional_formula(step.only, source.at("only"))
+        only = optional_formula(step.only, source, "only")
         yield verbs.RollAgain(compile_text(step.reroll, place), place, step.keep, only)
     if step.change:
         place = source.at("change")
-        times = optional_formula(step.times, source.at("times"))
+        times = optional_formula(step.times, source, "times")
         # Beside another way to change it, `to` belongs to another verb.
         amounts: dict[Way, Formula | None] = {"by": by, "times": times} if by or times else {"to": to}
         for way, change in amounts.items():
@@ -182,13 +182,13 @@ def _concluding(step: Step, source: Source, on_answer: str) -> Iterator[Verb]:
     if step.say:
         yield verbs.Say(compile_text(step.say, source.at("say")))
     if step.tell:
-        yield verbs.Tell(compile_text(step.tell, source.at("tell")), optional_formula(step.to, source.at("to")))
+        yield verbs.Tell(compile_text(step.tell, source.at("tell")), optional_formula(step.to, source, "to"))
     if step.wait_for:
         chooser = compile_formula(step.wait_for, source.at("wait_for"))
-        standing_order = optional_formula(step.standing_order, source.at("standing_order"))
+        standing_order = optional_formula(step.standing_order, source, "standing_order")
         yield verbs.WaitFor(chooser, step.answers, standing_order, on_answer, source.at("answers"))
     if step.spawn:
-        count = optional_formula(step.count, source.at("count"))
+        count = optional_formula(step.count, source, "count")
         yield verbs.Spawn(compile_text(step.spawn, source.at("spawn")), count, step.side == "enemies")
     if step.begin:
         yield verbs.BeginMoment(step.begin, source.at("begin"))

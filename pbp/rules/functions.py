@@ -274,7 +274,7 @@ def is_function(node: Node) -> bool:
 
 
 def takes_a_value(formula: Formula) -> bool:
-    return any(isinstance(node, Name) and node.path[0] == EACH_MEMBER for node in formula.node.walk())
+    return any(isinstance(node, Name) and node.path[0] == EACH_MEMBER for node in formula.mentions)
 
 
 def added_up(terms: list[Rolled]) -> Rolled:

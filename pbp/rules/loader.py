@@ -274,10 +274,10 @@ class _Builder:
             settings={name: compile_cell(setting.value, at("settings", name)) for name, setting in settings.items()},
             modifiers=self._modifiers(conditions, actions),
             before_initiative=compiler.block(header.fight.steps, at("fight", "steps")),
-            initiative=optional_formula(header.fight.initiative, at("fight", "initiative")),
+            initiative=optional_formula(header.fight.initiative, at("fight"), "initiative"),
             ties=[compile_formula(tie, at("fight", "ties", place)) for place, tie in enumerate(header.fight.ties)],
-            turn_ends=optional_formula(header.fight.turn_ends, at("fight", "turn_ends")),
-            sells_for=optional_formula(header.trade.sells_for, at("trade", "sells_for")),
+            turn_ends=optional_formula(header.fight.turn_ends, at("fight"), "turn_ends"),
+            sells_for=optional_formula(header.trade.sells_for, at("trade"), "sells_for"),
             after_trade=compiler.block(header.trade.after, at("trade", "after")),
             hurt=compiler.block(header.harm.hurt, at("harm", "hurt")),
             heal=compiler.block(header.harm.heal, at("harm", "heal")),
@@ -305,8 +305,8 @@ class _Builder:
     def _defaults(self, name: str, action: Action) -> dict[str, Formula]:
         defaults = {}
         for key, argument in action.arguments.items():
-            source = argument_source(self._header, self._top, name, key).at("default")
-            if default := optional_formula(argument.default, source):
+            source = argument_source(self._header, self._top, name, key)
+            if default := optional_formula(argument.default, source, "default"):
                 defaults[key] = default
         return defaults
 
@@ -367,6 +367,8 @@ class _Builder:
 
     def _cell(self, cell: Any, *place: str) -> Cell:
         source = self._top.at(*place)
+        if isinstance(cell, str | int | float):
+            return compile_cell(cell, source)
         if isinstance(cell, list) and any(isinstance(member, dict) for member in cell):
             return self._compiler.block(self._shapes.read(cell, list[Step], *place) or [], source)
         shape: Any = Stored

@@ -68,7 +68,7 @@ class Modifying:
         """`total + 2` builds on a value that has had its modifiers, and does not get them again."""
         names = self._names
         subjects = set(self._subjects)
-        for node in self._formula.node.walk():
+        for node in self._formula.mentions:
             if not isinstance(node, Name) or (used := fold(node.path[0])) not in subjects:
                 continue
             variable = names.variables.get(used)

@@ -1,13 +1,14 @@
 """The parts of the rules that run, as they are once compiled: each is parsed, and knows where it was written."""
 
 import re
+from functools import lru_cache
 from typing import TYPE_CHECKING, Literal as OneOf, Protocol
 
 from msgspec import Struct
 
 from pbp.dice import Node, parse
 from pbp.dice.rolled import Blank, Literal
-from pbp.dice.tree import Constant
+from pbp.dice.tree import Constant, Name, Part
 from pbp.dice.values import Number, exact
 from pbp.errors import FormulaError
 from pbp.rules.schema import Stored
@@ -25,6 +26,7 @@ class Formula(Struct, frozen=True):
     node: Node
     written: str
     source: Source
+    mentions: tuple[Name | Part, ...] = ()
     unreadable: str = ""
     """Why it could not be parsed. The checker reports that, together with all other faults."""
 
@@ -129,10 +131,16 @@ def compile_formula(written: str | float, source: Source) -> Formula:
     if isinstance(written, bool):
         written = "true" if written else "false"
     try:
-        node = parse(written) if isinstance(written, str) else Constant(Literal(exact(written)))
+        node, mentions = _read(written)
     except FormulaError as error:
-        return Formula(Constant(Blank(None)), str(written), source, str(error))
-    return Formula(node, str(written), source)
+        return Formula(Constant(Blank(None)), str(written), source, unreadable=str(error))
+    return Formula(node, str(written), source, mentions)
+
+
+@lru_cache(maxsize=4096)
+def _read(written: str | float) -> tuple[Node, tuple[Name | Part, ...]]:
+    node = parse(written) if isinstance(written, str) else Constant(Literal(exact(written)))
+    return node, tuple(inner for inner in node.walk() if isinstance(inner, Name | Part))
 
 
 def compile_text(written: str, source: Source) -> Text:

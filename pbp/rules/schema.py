@@ -2,8 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct, field
-from msgspec.structs import astuple
+from msgspec import Meta, Struct, field, to_builtins
 
 from pbp import limits
 from pbp.rules.import_hints import ImportHints
@@ -14,7 +13,6 @@ Stored = bool | int | float | str | list[str]
 Formula = str | bool | int | float
 Whose = Literal["own", "against", "any"]
 USUAL_VERDICT = "rolls"
-_EMPTY: tuple[object, ...] = ([], {})
 
 
 class _Part(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
@@ -125,7 +123,7 @@ class Argument(_Part, frozen=True, kw_only=True):
         return self.kind in ("number", "bonus") and self.min is None and self.max is None
 
 
-class Step(_Part, frozen=True, kw_only=True):
+class Step(_Part, frozen=True, kw_only=True, omit_defaults=True):
     """A step may do several things. They happen in the order of these fields."""
 
     when: str = ""
@@ -179,10 +177,9 @@ class Step(_Part, frozen=True, kw_only=True):
     quiet: bool = False
 
     def __post_init__(self) -> None:
-        pairs = zip(self.__struct_encode_fields__, astuple(self), strict=True)
-        written = {key for key, value in pairs if value != "" and value not in _EMPTY}
-        for key in filter(written.__contains__, _PARTNERS):
-            if written.isdisjoint(_PARTNERS[key]):
+        written = to_builtins(self).keys()
+        for key in written:
+            if key in _PARTNERS and written.isdisjoint(_PARTNERS[key]):
                 raise ValueError(f"{key} goes with {' or '.join(_PARTNERS[key])}, which is missing")
         if self.repeat != "" and self.among:
             raise ValueError("repeat and in are two loops. Put one of them in an inner step")

@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from pbp.dice import Node, Rolled, Roller
 from pbp.dice.rolled import Decided, Literal, any_hidden, withheld
-from pbp.dice.tree import Name
 from pbp.dice.values import plain, spell
 from pbp.errors import FileError
 from pbp.names import fold, listed
@@ -106,7 +105,7 @@ class RuleTable(Struct, frozen=True, dict=True):
         from pbp.dice.odds import odds_of
 
         dice = self.options.get("roll")
-        if not isinstance(dice, Formula) or any(isinstance(node, Name) for node in dice.node.walk()):
+        if not isinstance(dice, Formula) or dice.mentions:
             return None
         return sorted(odds_of(dice.node).chances)
 
@@ -152,4 +151,5 @@ def with_formulas_filled(cell: Cell, source: Source) -> Cell:
     if not formulas:
         return cell
     phrase = Phrase(tuple(part if isinstance(part, str) else part.node for part in parts))
-    return Formula(phrase, cell, source, " ".join(filter(None, [formula.unreadable for formula in formulas])))
+    mentions = tuple(node for formula in formulas for node in formula.mentions)
+    return Formula(phrase, cell, source, mentions, " ".join(filter(None, [formula.unreadable for formula in formulas])))

@@ -81,7 +81,7 @@ class Need(Struct, frozen=True):
 
 
 def _reads_post(run: Run, formula: Formula) -> bool:
-    names = {fold(node.path[0]) for node in formula.node.walk() if isinstance(node, Name)}
+    names = {fold(node.path[0]) for node in formula.mentions if isinstance(node, Name)}
     return "post" in names and not (run.rules.defines("post") or run.names.variables.get("post"))
 
 
