@@ -10,6 +10,7 @@ from urllib.parse import urljoin
 
 from benchmarks.inputs import game_of
 from benchmarks.measure import best_of, header, row
+from pbp.rules.loader import shipped_rules
 from tests.web.visitor import Visitor
 
 _PAGES = ["paste", "sheets", "sheet?who=vasquez", "fight", "roll", "history", "history?search=try", "rules", "forum"]
@@ -54,7 +55,7 @@ def run(scratch: Path) -> None:
 def _workshop(visitor: Visitor, game: str) -> None:
     """Every change is one that has not been seen, so the rules are written, read and compiled anew each time."""
     header("Workshop, starting from", "A plain page (`rules`)", "Sample reply", "÷ plain", "Then its odds")
-    for start in ("", "d20", "dreadnaughts", "5e"):
+    for start in ("", *shipped_rules()):
         visitor.get("/new").press("Write my rules", {"start": start})
         _, fields = visitor.filled("Stats")
         preview = urljoin(visitor.url, "workshop/")
@@ -62,10 +63,10 @@ def _workshop(visitor: Visitor, game: str) -> None:
         limits = count(1000)
 
         def change(fields: dict[str, str] = fields, preview: str = preview, limits: Iterator[int] = limits) -> None:
-            fields["groups.g0.max"] = fields["groups.g1.max"] = str(next(limits))
-            assert visitor.get(f"{preview}sample", fields).all(".post")
+            fields["about"] = fields["groups.g0.max"] = fields["groups.g1.max"] = str(next(limits))
+            assert visitor.ask(f"{preview}sample", fields).all(".post")
 
-        rivals = partial(_visit, visitor, plain_page), change, partial(visitor.get, f"{preview}odds", fields)
+        rivals = partial(_visit, visitor, plain_page), change, partial(visitor.ask, f"{preview}odds", fields)
         plain, reply, odds = (seconds * 1e3 for seconds in best_of(15, *rivals))
         row(start or "scratch", f"{plain:.1f}", f"{reply:.1f}", f"{reply / plain:.1f}", f"{odds:.1f}")
 

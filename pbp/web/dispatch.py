@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import parse_qsl
 
+import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler
 from msgspec.structs import replace
@@ -75,6 +76,8 @@ class Dispatcher:
         fields, files = {}, {}
         if request.content_type == "multipart/form-data":
             sent: Iterable[tuple[str, object]] = (await request.post()).items()
+        elif request.content_type == "application/json":
+            sent = msgspec.json.decode(await request.read(), type=dict[str, str]).items()
         else:
             # aiohttp's own reading stops at 1,000 fields, and a long preview has more.
             sent = await asyncio.wrap_future(self.workers.submit(parse_qsl, await request.text(), True))

@@ -203,8 +203,9 @@
   }
 
   // The trial
+  // The whole rule file goes with each question, and JSON is far quicker to read than a form's own encoding.
   async function ask(part, fields) {
-    const page = await fetchPage(`workshop/${part}`, { method: "POST", body: fields });
+    const page = await fetchPage(`workshop/${part}`, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(fields) });
     return page && [...page.body.childNodes];
   }
 
@@ -237,7 +238,7 @@
   const panel = document.getElementById("sample");
   if (panel) {
     const odds = document.getElementById("odds");
-    const fields = () => new URLSearchParams(new FormData(form));
+    const fields = () => Object.fromEntries(new FormData(form));
     let latest = 0;
     let oddsInHand = Promise.resolve();
 
@@ -278,7 +279,7 @@
 
   const tally = document.getElementById("tally");
   async function playOn() {
-    const nodes = await ask("fights", new URLSearchParams({ run: tally.dataset.run }));
+    const nodes = await ask("fights", { run: tally.dataset.run });
     tally.replaceChildren(...(nodes ?? []));
     if (tally.querySelector("[data-unfinished]")) playOn();
   }

@@ -22,7 +22,7 @@ def ask(gm, part, typed=None):
     """Send the form as the page's script does, and stay on the page."""
     url, html = gm.url, gm.html
     _, data = gm.filled("Stats", typed)
-    answer = gm.get(f"workshop/{part}", data).text
+    answer = gm.ask(f"workshop/{part}", data).text
     gm.url, gm.page = url, type(gm.page)(html)
     return answer
 

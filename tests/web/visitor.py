@@ -1,5 +1,6 @@
 """Using the screen as a browser without scripts would: by its own links and forms."""
 
+import json
 from urllib.error import HTTPError
 from urllib.parse import urlencode, urljoin, urlsplit
 from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
@@ -20,11 +21,18 @@ class Visitor:
             self.root = home.attributes["href"].removesuffix("/")
 
     def get(self, path, data=None, headers=None):
+        return self._send(path, None if data is None else urlencode(data), headers or {})
+
+    def ask(self, path, fields):
+        """Send a form as the workshop's script does."""
+        return self._send(path, json.dumps(fields), {"Content-Type": "application/json"})
+
+    def _send(self, path, body, headers):
         """A path may be given without the root that the screen's pages stand under."""
         url = urlsplit(urljoin(self.url, path))
         if not url.path.startswith(self.root):
             url = url._replace(path=self.root + url.path)
-        request = Request(url.geturl(), None if data is None else urlencode(data).encode(), headers or {})
+        request = Request(url.geturl(), None if body is None else body.encode(), headers)
         try:
             response = self._opener.open(request)
         except HTTPError as error:
