@@ -59,6 +59,9 @@ class Checker:
         """By the id of a formula."""
         self._bundles: dict[str, list[str]] = {}
         """The names that stand behind one, such as `post.words`."""
+        self._argument_kinds = [*SIMPLE_ARGUMENTS, *filter(rules.is_group, rules.fields), *rules.tables]
+        self._argument_kinds += [*rules.header.kinds, *filter(rules.shared.is_group, rules.shared.fields)]
+        self._carriers = [*rules.fields, *rules.header.shared]
         self._characters = {"me", "actor"}
         for action in rules.actions.values():
             self._characters.update(name for name, spec in action.arguments.items() if spec.kind == "character")
@@ -188,12 +191,10 @@ class Checker:
             self.known(source.at("of"), answered, rules.actions)
         for condition in action.despite:
             self.known(source.at("despite"), condition, rules.conditions)
-        kinds = [*SIMPLE_ARGUMENTS, *filter(rules.is_group, rules.fields), *rules.tables, *rules.header.kinds]
-        kinds += filter(rules.shared.is_group, rules.shared.fields)
         for key, argument in action.arguments.items():
             place = rules.argument_source(name, key)
-            self.known(place.at("is"), argument.kind, kinds)
-            self.known(place.at("carried_in"), argument.carried_in, [*rules.fields, *rules.header.shared])
+            self.known(place.at("is"), argument.kind, self._argument_kinds)
+            self.known(place.at("carried_in"), argument.carried_in, self._carriers)
             self.known(place.at("or_in"), argument.or_in, rules.fields)
             for part in argument.parts:
                 self.known(place.at("parts"), part, [other for other, one in action.arguments.items() if not one.parts])

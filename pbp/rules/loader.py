@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ import msgspec
 
 from pbp import limits
 from pbp.errors import FileError, PbpError
-from pbp.files import parse_toml, read_text, shipped
+from pbp.files import decode, read_bytes, shipped
 from pbp.lines import line_of
 from pbp.names import fold, hint, listed, matches
 from pbp.rules.checker import Checker
@@ -80,7 +80,8 @@ class RuleFaults(PbpError):
         self.faults = faults
 
 
-def shipped_rules() -> dict[str, Path]:
+@cache
+def shipped_rules() -> Mapping[str, Path]:
     return {path.stem: path for path in sorted((shipped("config") / "rules").glob("*.toml"))}
 
 
@@ -98,7 +99,16 @@ def locate(name: str, folder: Path, *, asker: Path | None = None) -> Path:
 
 
 def load_rules(path: Path, settings: Mapping[str, SettingValue] | None = None) -> Rules:
-    return rules_from(with_bases(RuleFile(path, read_text(path).content)), settings or {})
+    return rules_from(with_bases(_read(path)), settings or {})
+
+
+def _read(path: Path) -> RuleFile:
+    return _decoded(read_bytes(path), path)
+
+
+@lru_cache(maxsize=32)
+def _decoded(data: bytes, path: Path) -> RuleFile:
+    return RuleFile(path, decode(data, path).content)
 
 
 def with_bases(file: RuleFile) -> list[RuleFile]:
@@ -107,10 +117,10 @@ def with_bases(file: RuleFile) -> list[RuleFile]:
 
 
 def each_with_bases(file: RuleFile) -> Iterator[RuleFile]:
-    """Each file is given before it is parsed, so that one with a fault can be found."""
+    """Each file is given before it is so that one with a fault can be found."""
     seen = [file.path]
     yield file
-    while base := parsed(file).get("extends"):
+    while base := file.table.get("extends"):
         try:
             path = locate(str(base), file.path.parent, asker=file.path)
         except PbpError as error:
@@ -118,7 +128,7 @@ def each_with_bases(file: RuleFile) -> Iterator[RuleFile]:
         if any(path.resolve() == earlier.resolve() for earlier in seen):
             raise FileError(file.path, f"extends {base}, which leads back here. Extend another file.")
         seen.append(path)
-        file = RuleFile(path, read_text(path).content)
+        file = _read(path)
         yield file
 
 
@@ -141,18 +151,12 @@ def _blame_a_setting(files: tuple[RuleFile, ...], settings: Mapping[str, Setting
             raise BadSetting(name, error.faults[0].fault) from error
 
 
-@lru_cache(maxsize=32)
-def parsed(file: RuleFile) -> dict[str, Any]:
-    """The table is shared, and must not be changed."""
-    return parse_toml(file.text, file.path)
-
-
 def merged_table(files: Sequence[RuleFile]) -> dict[str, Any]:
     """Give what a rule file says, with all that it takes from those that it extends."""
     merged: dict[str, Any] = {}
     for file in reversed(files):
-        merged = _merge(with_room_made(merged, parsed(file)), parsed(file))
-    merged["examples"] = parsed(files[0]).get("examples", [])
+        merged = _merge(with_room_made(merged, file.table), file.table)
+    merged["examples"] = files[0].table.get("examples", [])
     for part in _PARTS:
         if isinstance(merged.get(part), dict) and part != "settings":
             merged[part] = {name: entry for name, entry in merged[part].items() if entry is not False}

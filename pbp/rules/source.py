@@ -1,18 +1,42 @@
 """Where something stands in the rule files. Lines are worked out only when there is a fault to report."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct
 
 from pbp.errors import FileError, SetupError
+from pbp.files import parse_toml
 from pbp.lines import KeyPath, lines_of
 from pbp.rules.ranges import key_form
+
+_parsed = lru_cache(maxsize=32)(parse_toml)
 
 
 class RuleFile(Struct, frozen=True, dict=True):
     path: Path
     text: str
+
+    @classmethod
+    def already_parsed(cls, path: Path, text: str, table: dict[str, Any]) -> "RuleFile":
+        file = cls(path, text)
+        vars(file)["table"] = table
+        return file
+
+    @cached_property
+    def table(self) -> dict[str, Any]:
+        """It is shared, and must not be changed."""
+        return _parsed(self.text, self.path)
+
+    def has(self, keys: KeyPath) -> bool:
+        """A list is replaced whole, so the file that has one has all that is in it."""
+        written: Any = self.table
+        for key in keys:
+            if isinstance(key, int) or not isinstance(written, dict):
+                break
+            written = {key_form(name): value for name, value in written.items()}.get(key_form(key))
+        return written is not None
 
     @cached_property
     def lines(self) -> dict[KeyPath, int]:
@@ -47,22 +71,18 @@ class Source(Struct, frozen=True):
         return f"{self.place}, {'no.' if self.place.endswith(('ties', 'modifies')) else 'step'} {numbers}"
 
     def locate(self) -> tuple[Path, int | None]:
-        file, line = self._file_and_line()
-        return file.path, line
-
-    def _file_and_line(self) -> tuple[RuleFile, int | None]:
         """Find the file whose value is in force or, if none has it, the nearest table that should."""
         keys = tuple(key_form(key) if isinstance(key, str) else key for key in self.keys)
         for length in range(len(keys), 0, -1):
             for file in self.files:
                 if keys[:length] in file.lines:
-                    return file, file.lines[keys[:length]]
-        return self.files[0], None
+                    return file.path, file.lines[keys[:length]]
+        return self.files[0].path, None
 
     @property
     def is_inherited(self) -> bool:
         """It is written in a file that the rules extend."""
-        return len(self.files) > 1 and self._file_and_line()[0] is not self.files[0]
+        return len(self.files) > 1 and not self.files[0].has(self.keys)
 
     def fault(self, message: str) -> "PlacedFault":
         return PlacedFault(self, message)

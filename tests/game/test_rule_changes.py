@@ -15,7 +15,7 @@ from pbp.game import (
     version_of,
 )
 from pbp.game.editing import rule_changes
-from pbp.game.editing.toml_text import rewritten
+from pbp.game.editing.toml_text import rewritten, rewritten_and_parsed
 
 
 def change_of(game, *replacements):
@@ -208,4 +208,7 @@ def test_a_rewritten_text_says_just_what_was_asked(name, data):
             table.pop(key, None)
         else:
             table[key] = data.draw(VALUES)
-    assert tomli.loads(rewritten(text, tomli.loads(text), after)) == after
+    new_text, table = rewritten_and_parsed(text, tomli.loads(text), after)
+    assert tomli.loads(new_text) == after
+    # The order of the keys goes into the rules' version.
+    assert repr(table) == repr(tomli.loads(new_text))

@@ -49,7 +49,7 @@ class Bench:
         return fields_of(RuleForms(self.file).form(step))
 
     def fill(self, step, typed=None, **more):
-        self.text = RuleForms(self.file).written(step, self.fields(step) | (typed or {}) | more)
+        self.text = RuleForms(self.file).written(step, self.fields(step) | (typed or {}) | more).text
         return self
 
     def roll(self, which="a0", results=(), **answers):

@@ -18,7 +18,7 @@ from pbp.game.editing.toml_text import rewritten
 from pbp.game.examples import run_examples
 from pbp.game.settings import load_settings, parse_settings, settings_path
 from pbp.names import fold
-from pbp.rules.loader import BadSetting, RuleFaults, SettingValue, parsed, rules_from, shipped_rules, with_bases
+from pbp.rules.loader import BadSetting, RuleFaults, SettingValue, rules_from, shipped_rules, with_bases
 from pbp.rules.rulebook import Rules
 from pbp.rules.source import RuleFile
 from pbp.store.session import Session
@@ -100,7 +100,7 @@ def check_house_rules(rules: Rules, changes: Mapping[str, SettingValue | None]) 
 
 
 def without_examples(file: RuleFile, broken: Sequence[BrokenExample]) -> str:
-    table = parsed(file)
+    table = file.table
     places = {example.place for example in broken if example.path == file.path}
     if not places:
         return file.text

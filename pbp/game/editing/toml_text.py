@@ -43,15 +43,21 @@ class _Statement(Struct, frozen=True, kw_only=True):
 
 def rewritten(text: str, before: Table, after: Table) -> str:
     """Give `text`, which says `before` and has line feeds, changed so that it says `after`."""
-    if before == after:
-        return text
-    statements, ending = _split(text)
-    # The comments at the top are the file's own, such as a sheet's stamp, and outlast the statement below them.
-    opening = statements[0].above if statements else ""
-    document = _Document([replace(one, above="") for one in statements[:1]] + list(statements[1:]))
+    return text if before == after else _changed(text, before, after).text
+
+
+def rewritten_and_parsed(text: str, before: Table, after: Table) -> tuple[str, Table]:
+    """Give the new text's table too, with its keys in the text's order. Only the parts that changed are parsed."""
+    document = _changed(text, before, after)
+    changed = {part for part in after if after[part] != before.get(part)}
+    parts = before | tomli.loads("\n".join(one.text for one in document.statements if one.keys[0] in changed))
+    return document.text, {one.keys[0]: parts[one.keys[0]] for one in document.statements}
+
+
+def _changed(text: str, before: Table, after: Table) -> "_Document":
+    document = _Document(text)
     document.change_table((), before, after)
-    body = "".join(f"{one.above}{one.text}{one.comment}\n" for one in document.statements)
-    return opening + body.lstrip("\n") + ending
+    return document
 
 
 @lru_cache(maxsize=8)
@@ -120,8 +126,16 @@ def _is_under(keys: Keys, outer: Keys) -> bool:
 
 
 class _Document:
-    def __init__(self, statements: list[_Statement]) -> None:
-        self.statements = statements
+    def __init__(self, text: str) -> None:
+        statements, self._ending = _split(text)
+        # The comments at the top are the file's own, such as a sheet's stamp, and outlast the statement below them.
+        self._opening = statements[0].above if statements else ""
+        self.statements = [replace(one, above="") for one in statements[:1]] + list(statements[1:])
+
+    @property
+    def text(self) -> str:
+        body = "".join(f"{one.above}{one.text}{one.comment}\n" for one in self.statements)
+        return self._opening + body.lstrip("\n") + self._ending
 
     def _under(self, keys: Keys) -> list[int]:
         return [at for at, one in enumerate(self.statements) if one.keys[: len(keys)] == keys]

@@ -13,7 +13,7 @@ from msgspec import Struct
 from pbp.errors import FileError, PbpError
 from pbp.files import read_text, shipped, user_folder, with_line_feeds, write_privately
 from pbp.game.editing.saving import version_of, version_of_text
-from pbp.rules.loader import parsed, shipped_rules
+from pbp.rules.loader import shipped_rules
 from pbp.rules.source import RuleFile
 from pbp.store.ledger import sha256
 
@@ -40,7 +40,7 @@ class Draft(Struct, frozen=True, kw_only=True):
     @property
     def name(self) -> str:
         with suppress(FileError):
-            return str(parsed(self.file).get("name", ""))
+            return str(self.file.table.get("name", ""))
         return ""
 
 

@@ -8,13 +8,13 @@ import msgspec
 from msgspec import Struct
 
 from pbp.errors import FileError, PbpError
-from pbp.game.editing.toml_text import Table, rewritten
+from pbp.game.editing.toml_text import Table, rewritten_and_parsed
 from pbp.game.workshop import cast, conditions, health, items, rolls, stats, tables
 from pbp.game.workshop.grids import Renames
 from pbp.game.workshop.renaming import carry_renames
 from pbp.game.workshop.roll_refitting import refit_rolls
 from pbp.game.workshop.sheet_names import groups_of, one_of, value_names
-from pbp.rules.loader import merged_table, parsed, with_bases
+from pbp.rules.loader import merged_table, with_bases
 from pbp.rules.schema import Action, Condition, Field, Header
 from pbp.rules.source import RuleFile
 
@@ -91,35 +91,39 @@ class RuleForms:
             uses_weapons=any(items.WEAPON in str(one) for one in table.get("actions", {}).values()),
         )
 
-    def written(self, step: str, fields: Mapping[str, str]) -> str:
-        """Give the file's text with what the GM changed in a step's form."""
+    def written(self, step: str, fields: Mapping[str, str]) -> RuleFile:
+        """Give the file with what the GM changed in a step's form."""
         before = self._table
         # This makes a deep copy, at a tenth of the cost of the `copy` module's.
         table = msgspec.to_builtins(before)
         renames = WORKSHOP_STEPS[step].write(table, self.form(step), typed_form(step, fields))
         if table == before:
-            return self._files[0].text
+            return self._files[0]
         carry_renames(before, table, renames)
         refit_rolls(before, table)
         items.make_room_for_items(table)
         cast.refit_cast(before, table)
-        return self._text_for(table)
+        return self._file_for(table)
 
-    def with_example(self, example: Table) -> str:
-        return self._text_for(self._table | {"examples": [*self._table.get("examples", []), example]})
+    def with_example(self, example: Table) -> RuleFile:
+        return self._file_for(self._table | {"examples": [*self._table.get("examples", []), example]})
 
-    def _text_for(self, table: Table) -> str:
+    def _file_for(self, table: Table) -> RuleFile:
         file, *bases = self._files
         parts = [key for key in (*_ORDER, *table) if key in table and (table[key] != {} or self._table.get(key) == {})]
         table = {key: table[key] for key in parts}
         if not bases:
-            return rewritten(file.text, parsed(file), table)
-        text = rewritten(file.text, parsed(file), _overlaid(parsed(file), self._table, table))
-        if _table_of((RuleFile(file.path, text), *bases)) == table:
-            return text
+            return _saying(file, table)
+        overlaid = _saying(file, _overlaid(file.table, self._table, table))
+        if _table_of((overlaid, *bases)) == table:
+            return overlaid
         # A file cannot take a value away from the one that it extends, so it takes in all of that one.
         whole = {key: value for key, value in table.items() if key != "extends"}
-        return rewritten(file.text, parsed(file), whole)
+        return _saying(file, whole)
+
+
+def _saying(file: RuleFile, table: Table) -> RuleFile:
+    return RuleFile.already_parsed(file.path, *rewritten_and_parsed(file.text, file.table, table))
 
 
 def _overlaid(own: Table, before: Table, after: Table) -> Table:

@@ -92,11 +92,11 @@ def with_example(file: RuleFile, trial: Trial) -> str:
     name = title(report.results[0][0]).partition(" ")[2]
     if {"name": name, "play": [move]} in rules.header.examples:
         raise PbpError("That example is kept already. Roll again for another.")
-    text = RuleForms(file).with_example({"name": name, "play": [move]})
-    count, faults = run_examples(with_bases(RuleFile(file.path, text)))
+    kept = RuleForms(file).with_example({"name": name, "play": [move]})
+    count, faults = run_examples(with_bases(kept))
     if count - 1 in faults:
         raise PbpError(f"That cannot be kept as an example: {faults[count - 1].fault}")
-    return text
+    return kept.text
 
 
 def _move(core: Core, trial: Trial, report: Report) -> Table:

@@ -13,6 +13,7 @@ from pbp.game import (
     Draft,
     PracticeFights,
     RuleChange,
+    RuleFile,
     RuleForms,
     Rules,
     TextOnly,
@@ -97,7 +98,7 @@ def show(visit: Visit) -> str:
         titles=TITLES,
         locked=LOCKED,
         is_outdated=bool(visit.key) and _is_outdated(visit, draft),
-        **tried(visit, draft),
+        **tried(visit, draft.file),
         **values,
     )
 
@@ -129,9 +130,9 @@ def _is_outdated(visit: Visit, draft: Draft) -> bool:
     return (str(path), version_of(path)) != (draft.path, draft.version)
 
 
-def tried(visit: Visit, draft: Draft) -> dict[str, Any]:
+def tried(visit: Visit, file: RuleFile) -> dict[str, Any]:
     """Give what the panel beside the form shows."""
-    rules, faults = load_draft(draft.file, house_rules(visit))
+    rules, faults = load_draft(file, house_rules(visit))
     trial = trial_of(visit)
     return {"faults": faults, "trial": trial, "sample": sample_reply(rules, trial) if rules else None}
 
@@ -140,15 +141,16 @@ def _fighters(visit: Visit, rules: Rules | None) -> dict[str, Any]:
     return sheets_to_try(rules, visit.folder if visit.key else None) if rules else {}
 
 
+def typed_file(visit: Visit) -> RuleFile:
+    """Give the rule file as the form that was sent has it."""
+    text = visit.fields.get("text" if visit["step"] == "text" else "base", "")
+    file = replace(_draft_of(visit), text=text).file
+    return RuleForms(file).written(visit["step"], visit.fields) if visit["step"] in WORKSHOP_STEPS else file
+
+
 def typed_draft(visit: Visit) -> Draft:
-    """Give the draft as the form that was sent has it."""
-    base = visit.fields.get("base", "")
-    draft = replace(_draft_of(visit), text=base, version=visit["version"], revision=visit.number("revision"))
-    if visit["step"] == "text":
-        return replace(draft, text=visit.fields.get("text", ""))
-    if visit["step"] in WORKSHOP_STEPS:
-        return replace(draft, text=RuleForms(draft.file).written(visit["step"], visit.fields))
-    return draft
+    text = typed_file(visit).text
+    return replace(_draft_of(visit), text=text, version=visit["version"], revision=visit.number("revision"))
 
 
 def save(visit: Visit) -> URL:

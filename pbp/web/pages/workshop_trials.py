@@ -2,7 +2,7 @@
 
 from pbp.errors import PbpError
 from pbp.game import MOST_ROUNDS, FieldErrors, PracticeFights, keep_draft, load_draft, sample_odds
-from pbp.web.pages.workshop import TITLES, house_rules, text_faults, trial_of, tried, typed_draft
+from pbp.web.pages.workshop import TITLES, house_rules, text_faults, trial_of, tried, typed_draft, typed_file
 from pbp.web.visit import Visit
 
 _SECONDS_BETWEEN_REPORTS = 0.3
@@ -15,10 +15,10 @@ def show(visit: Visit) -> str:
 
 def _sample(visit: Visit) -> str:
     try:
-        draft = typed_draft(visit)
+        file = typed_file(visit)
     except FieldErrors as error:
         return visit.show("workshop/unfinished", fields=error.faults)
-    return visit.show("workshop/sample", titles=TITLES, step=visit["step"], **tried(visit, draft))
+    return visit.show("workshop/sample", titles=TITLES, step=visit["step"], **tried(visit, file))
 
 
 def _odds(visit: Visit) -> str:
