@@ -117,7 +117,7 @@ def with_bases(file: RuleFile) -> list[RuleFile]:
 
 
 def each_with_bases(file: RuleFile) -> Iterator[RuleFile]:
-    """Each file is given before it is so that one with a fault can be found."""
+    """Each file is given before it is parsed, so that one with a fault can be found."""
     seen = [file.path]
     yield file
     while base := file.table.get("extends"):
