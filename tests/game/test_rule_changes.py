@@ -208,7 +208,7 @@ def test_a_rewritten_text_says_just_what_was_asked(name, data):
             table.pop(key, None)
         else:
             table[key] = data.draw(VALUES)
-    new_text, table = rewritten_and_parsed(text, tomli.loads(text), after)
+    new_text, table = rewritten_and_parsed(text, tomli.loads(text), after, {})
     assert tomli.loads(new_text) == after
     # The order of the keys goes into the rules' version.
     assert repr(table) == repr(tomli.loads(new_text))

@@ -178,6 +178,15 @@ def test_names_with_punctuation_can_be_used_in_formulas():
         ("dreadnaughts", "stats", "Marksmanship", "Shooting"),
         ("clan-life", "stats", "Agility", "Speed"),
         ("d20", "cast", "Goblin", "Kobold"),
+        ("5e", "stats", "Strength", "Might"),
+        ("5e", "tables", "slot_for", "slot_of"),
+        ("blades", "stats", "Hunt", "Hide and Seek"),
+        ("clan-life", "tables", "Vole", "Shrew"),
+        ("clan-life", "tables", "prey", "game"),
+        ("clan-life", "stats", "die", "bone"),
+        ("fate", "conditions", "mild", "slight"),
+        ("four-cities", "stats", "city", "home"),
+        ("nations", "tables", "Forest", "Woods"),
     ],
 )
 def test_a_new_name_is_carried_through_formulas_cast_and_examples(start, step, old, new):
@@ -187,6 +196,90 @@ def test_a_new_name_is_carried_through_formulas_cast_and_examples(start, step, o
     assert bench.fill(step, typed).is_sound()
     assert new in bench.text
     assert ("Long Sword" in bench.text) == (start == "four-cities")
+
+
+def test_a_renamed_score_still_adds_its_modifier():
+    bench = Bench("5e")
+    names = bench.fields("stats")["groups.g3.names"]
+    assert "STR 4 + proficiency 3" in bench.fill("stats", {"groups.g3.names": names.replace("Str", "L")}).reply(
+        "Athletics"
+    )
+
+
+def test_a_value_is_renamed_without_the_action_of_its_name():
+    bench = Bench("percentile").fill("stats", {"values.rows.r0.name": "nerve"})
+    assert "nerve" in bench.table["sheet"]
+    assert bench.table["actions"].keys() == Bench("percentile").table["actions"].keys()
+    assert "loses" in bench.reply("sanity 1/1d6")
+
+
+def test_a_result_that_is_typed_over_changes_no_other_table():
+    bench = Bench()
+    for name in ("loot", "omens"):
+        bench.fill("tables", {"tables.new.name": name} | rows("tables.new.grid", [], ("Nothing",), ("Fog",)))
+    tables = bench.fill("tables", {"tables.t0.grid.rows.r0.name": "Gold"}).table["tables"]
+    assert [list(table) for table in tables.values()] == [["Gold", "Fog"], ["Nothing", "Fog"]]
+
+
+def test_rows_can_swap_names():
+    bench = Bench("clan-life")
+    before = bench.table["tables"]["prey"]
+    bench.fill("tables", {"tables.t5.grid.rows.r0.name": "Vole", "tables.t5.grid.rows.r1.name": "Mouse"})
+    assert bench.table["tables"]["prey"] == before | {"Vole": before["Mouse"], "Mouse": before["Vole"]}
+
+
+def test_a_name_that_two_groups_share_is_renamed_in_both():
+    bench = Bench("fate").fill("stats", {"groups.g0.names": "bodily, mental"})
+    assert (bench.fields("stats")["groups.g1.names"], bench.is_sound()) == ("bodily, mental", True)
+
+
+def test_a_new_name_takes_no_other_row_s_place():
+    bench = Bench().fill("tables", {"tables.new.name": "omens"} | rows("tables.new.grid", [], ("Wits",), ("Luck",)))
+    bench.fill("stats", {"groups.g0.names": "Strength, Agility, Luck"})
+    assert list(bench.table["tables"]["omens"]) == ["Wits", "Luck"]
+
+
+def test_a_table_of_a_group_s_members_keeps_the_group_s_name():
+    assert "must keep" in faults("tables", {"tables.t0.name": "arts"}, Bench("warriors"))["tables.t0.name"]
+
+
+def test_one_who_is_unskilled_stays_so_when_a_skill_is_renamed_or_added():
+    bench = Bench("wild-die")
+    before = bench.table["cast"]["Lookout"]
+    bench.fill("stats", {"groups.g0.names": bench.fields("stats")["groups.g0.names"].replace("Fighting", "Brawl")})
+    bench.fill("stats", {"groups.g0.names": bench.fields("stats")["groups.g0.names"] + ", Riding"})
+    assert bench.table["cast"]["Lookout"] == before
+
+
+def test_made_up_numbers_follow_their_range_until_one_is_changed():
+    bench = Bench().give("Hero", Strength=9).fill("stats", {"groups.g0.max": "10"})
+    assert [list(one["stats"].values()) for one in bench.table["cast"].values()] == [[9, 2, 2], [5, 3, 6]]
+    assert Bench().fill("stats", {"groups.g0.names": "Agility, Strength, Wits"}).table["cast"] == Bench().table["cast"]
+
+
+def test_comments_inside_a_list_stay_with_their_members():
+    bench = Bench()
+    names = '[\n  # Body\n  "Strength",  # muscles\n  "Agility",  # speed\n  "Wits",\n  # More to come\n]'
+    bench.text = bench.text.replace('stats = { names = ["Strength", "Agility", "Wits"] }', f"stats.names = {names}")
+    bench.text = bench.text.replace('  { outcome = "failure" },', '  # Else\n  { outcome = "failure" },  # tough')
+    bench.fill("stats", {"groups.g0.names": "Might, Agility, Wits, Luck"}).roll(dice="2d10")
+    assert names.replace("Strength", "Might").replace('"Wits",', '"Wits",\n  "Luck",') in bench.text
+    assert '  # Else\n  { outcome = "failure" },  # tough' in bench.text
+
+
+def test_comments_that_can_no_longer_stand_inside_a_value_stand_above_it():
+    bench = Bench()
+    bench.text = bench.text.replace('["Strength", ', '["Strength",  # muscles\n')
+    assert "\n# muscles\nstats = {" in bench.fill("stats", {"groups.g0.max": "5"}).text
+
+
+def test_a_row_s_comment_goes_to_no_other_row():
+    bench = Bench()
+    bench.text += "[items]\nAxe = { armour = 1 }  # axe\nClub = { armour = 2 }  # club\nBow = { armour = 3 }  # bow\n"
+    typed = {"others.rows.r1.name": "Mace", "others.rows.r1.cells.c0": "5"} | rows("others", ["c0"], ("Sling", "4"))
+    for row in ("r0", "r2"):
+        typed |= {f"others.rows.{row}.name": "", f"others.rows.{row}.cells.c0": ""}
+    assert "[items]\nMace = { armour = 5 }  # club\nSling = { armour = 4 }\n" in bench.fill("items", typed).text
 
 
 def test_a_word_in_a_sentence_is_not_renamed_with_its_namesake():

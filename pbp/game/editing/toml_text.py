@@ -3,7 +3,6 @@
 tomlkit takes a third of a second over a large rule file, and the workshop does this at every pause in typing.
 """
 
-import json
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
@@ -13,13 +12,13 @@ import tomli
 from msgspec import Struct
 from msgspec.structs import replace
 
+from pbp.game.editing.toml_values import STRING, WIDTH, are_tables, changed_pair, dotted, inline, pair
+
 Table = dict[str, Any]
 Keys = tuple[str, ...]
 
-_WIDTH = 120
-_STRING = r'''"""(?:\\.|[^\\])*?"{3,5}|\'\'\'.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*\''''
-_TOKEN = re.compile(rf"{_STRING}|#[^\n]*|[][{{}}\n]", re.DOTALL)
-_KEY = re.compile(rf"""(?:{_STRING}|[^="'])+""")
+_TOKEN = re.compile(rf"{STRING}|#[^\n]*|[][{{}}\n]", re.DOTALL)
+_KEY = re.compile(rf"""(?:{STRING}|[^="'])+""")
 _ABOVE = re.compile(r"(?:[ \t]*(?:#[^\n]*)?\n)*")
 # Each entry of these parts of a rule file gets a heading of its own.
 _HEADED_PARTS = ("actions", "conditions", "tables", "cast")
@@ -43,19 +42,22 @@ class _Statement(Struct, frozen=True, kw_only=True):
 
 def rewritten(text: str, before: Table, after: Table) -> str:
     """Give `text`, which says `before` and has line feeds, changed so that it says `after`."""
-    return text if before == after else _changed(text, before, after).text
+    return text if before == after else _changed(text, before, after, {}).text
 
 
-def rewritten_and_parsed(text: str, before: Table, after: Table) -> tuple[str, Table]:
-    """Give the new text's table too, with its keys in the text's order. Only the parts that changed are parsed."""
-    document = _changed(text, before, after)
+def rewritten_and_parsed(text: str, before: Table, after: Table, renames: Mapping[str, str]) -> tuple[str, Table]:
+    """Give the new text's table too, with its keys in the text's order. Only the parts that changed are parsed.
+
+    `renames` are new names by old ones, where those are known.
+    """
+    document = _changed(text, before, after, renames)
     changed = {part for part in after if after[part] != before.get(part)}
     parts = before | tomli.loads("\n".join(one.text for one in document.statements if one.keys[0] in changed))
     return document.text, {one.keys[0]: parts[one.keys[0]] for one in document.statements}
 
 
-def _changed(text: str, before: Table, after: Table) -> "_Document":
-    document = _Document(text)
+def _changed(text: str, before: Table, after: Table, renames: Mapping[str, str]) -> "_Document":
+    document = _Document(text, renames)
     document.change_table((), before, after)
     return document
 
@@ -126,7 +128,8 @@ def _is_under(keys: Keys, outer: Keys) -> bool:
 
 
 class _Document:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, renames: Mapping[str, str]) -> None:
+        self._renames = renames
         statements, self._ending = _split(text)
         # The comments at the top are the file's own, such as a sheet's stamp, and outlast the statement below them.
         self._opening = statements[0].above if statements else ""
@@ -142,9 +145,7 @@ class _Document:
 
     def change_table(self, keys: Keys, before: Table, after: Table) -> None:
         before = dict(before)
-        for old, new in zip(list(before), after, strict=False):
-            if old in after or new in before or keys[-1:] == (_ORDERED,):
-                continue
+        for old, new in self._successors(keys, before, after).items():
             if (keys or not isinstance(after[new], dict | list)) and self._rename((*keys, old), new):
                 before[new] = before.pop(old)
         added: list[tuple[list[str], Table]] = []
@@ -162,6 +163,18 @@ class _Document:
             self._add(keys, entries, previous)
         self._remove(keys, before.keys() - after.keys())
 
+    def _successors(self, keys: Keys, before: Table, after: Table) -> dict[str, str]:
+        """Give the new key of each that was renamed: as is known, or else one that is like it and has its place."""
+        gone, come = _neighbours(before, after), _neighbours(after, before)
+        found = {old: self._renames[old] for old in gone if self._renames.get(old) in come}
+        if keys[-1:] == (_ORDERED,):
+            return found
+        for new, neighbour in come.items():
+            alike = (old for old in gone if gone[old] == neighbour and _are_alike(before[old], after[new]))
+            if new not in found.values() and (old := next((one for one in alike if one not in found), None)):
+                found[old] = new
+        return found
+
     def _rename(self, keys: Keys, name: str) -> bool:
         """A key that gives way to a new one hands on its place and its comments, unless it holds `[[entries]]`."""
         places = self._under(keys)
@@ -172,19 +185,21 @@ class _Document:
             new_keys = (*keys[:-1], name, *old.keys[len(keys) :])
             section = new_keys[: len(old.section)]
             if old.is_heading:
-                text = f"[{_dotted(new_keys)}]"
+                text = f"[{dotted(new_keys)}]"
             else:
-                text = _dotted(new_keys[len(section) :]) + old.text.removeprefix(_key_of(old.text))
+                text = dotted(new_keys[len(section) :]) + old.text.removeprefix(_key_of(old.text))
             self.statements[at] = replace(old, text=text, keys=new_keys, section=section)
         return True
 
     def _change(self, keys: Keys, before: Any, after: Any, earlier: list[str]) -> None:
         at = self._under(keys)[0]
         first = self.statements[at]
-        if first.place is not None and first.keys == keys and _are_tables(after):
+        if first.place is not None and first.keys == keys and isinstance(after, list) and are_tables(after):
             self._change_list(keys, before, after)
         elif first.keys == keys and not first.is_heading:
-            self.statements[at] = replace(first, text=_pair(_key_of(first.text), after))
+            key = _key_of(first.text)
+            written = first.text.removeprefix(key).partition("=")[2]
+            self.statements[at] = replace(first, text=changed_pair(key, written, before, after))
         elif isinstance(before, dict) and isinstance(after, dict) and after and not _is_reordered(keys, before, after):
             self.change_table(keys, before, after)
         else:
@@ -240,19 +255,32 @@ class _Document:
         self.statements[at:at] = _pairs(section, table[len(section) :], entries)
 
 
+def _neighbours(table: Table, other: Table) -> dict[str, str | None]:
+    """Give each key that `other` lacks, with the last one before it that both have."""
+    neighbours = {}
+    last = None
+    for key in table:
+        if key in other:
+            last = key
+        else:
+            neighbours[key] = last
+    return neighbours
+
+
+def _are_alike(before: object, after: object) -> bool:
+    if not (isinstance(before, dict) and isinstance(after, dict)):
+        return True
+    return before == after or 2 * sum(after.get(key) == value for key, value in before.items()) > len(before)
+
+
 def _is_reordered(keys: Keys, before: Table, after: Table) -> bool:
     return keys[-1] == _ORDERED and [key for key in before if key in after] != [key for key in after if key in before]
 
 
-def _are_tables(value: object) -> bool:
-    members = list(value.values()) if isinstance(value, dict) else value
-    return isinstance(members, list) and bool(members) and all(isinstance(member, dict) for member in members)
-
-
 def _wants_heading(keys: Keys, value: object) -> bool:
     if isinstance(value, dict):
-        return len(keys) == 1 or (len(keys) == 2 and (keys[0] in _HEADED_PARTS or len(_inline(value)) > _WIDTH))
-    return keys == ("examples",) and _are_tables(value)
+        return len(keys) == 1 or (len(keys) == 2 and (keys[0] in _HEADED_PARTS or len(inline(value)) > WIDTH))
+    return keys == ("examples",) and are_tables(value)
 
 
 def _section(keys: Keys, value: Any) -> list[_Statement]:
@@ -265,11 +293,11 @@ def _section(keys: Keys, value: Any) -> list[_Statement]:
 
 
 def _heading(keys: Keys) -> _Statement:
-    return _Statement(above="\n", text=f"[{_dotted(keys)}]", keys=keys, section=keys, is_heading=True)
+    return _Statement(above="\n", text=f"[{dotted(keys)}]", keys=keys, section=keys, is_heading=True)
 
 
 def _list_entry(keys: Keys, entry: Table) -> list[_Statement]:
-    heading = replace(_heading(keys), text=f"[[{_dotted(keys)}]]")
+    heading = replace(_heading(keys), text=f"[[{dotted(keys)}]]")
     return [replace(one, keys=keys, place=-1) for one in (heading, *_pairs(keys, (), entry))]
 
 
@@ -277,30 +305,8 @@ def _pairs(section: Keys, within: Keys, entries: Mapping[str, Any]) -> list[_Sta
     statements = []
     for key, value in entries.items():
         keys = (*within, key)
-        if isinstance(value, dict) and _are_tables(value):
+        if isinstance(value, dict) and are_tables(value):
             statements += _pairs(section, keys, value)
         else:
-            statements.append(_Statement(text=_pair(_dotted(keys), value), keys=section + keys, section=section))
+            statements.append(_Statement(text=pair(dotted(keys), value), keys=section + keys, section=section))
     return statements
-
-
-def _pair(key: str, value: object) -> str:
-    line = f"{key} = {_inline(value)}"
-    if isinstance(value, list) and _are_tables(value) and (len(value) > 1 or len(line) > _WIDTH):
-        return "\n".join([f"{key} = [", *(f"  {_inline(member)}," for member in value), "]"])
-    return line
-
-
-def _dotted(keys: Keys) -> str:
-    return ".".join(key if re.fullmatch(r"[A-Za-z_][A-Za-z0-9_-]*|[0-9]+", key) else _inline(key) for key in keys)
-
-
-def _inline(value: object) -> str:
-    if isinstance(value, dict):
-        pairs = ", ".join(f"{_dotted((key,))} = {_inline(inner)}" for key, inner in value.items())
-        return f"{{ {pairs} }}" if pairs else "{}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_inline, value))}]"
-    if isinstance(value, str | bool):
-        return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
-    return str(value)

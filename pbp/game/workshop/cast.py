@@ -75,19 +75,30 @@ def write(table: Table, old: Cast, new: Cast) -> Renames:
     return renames
 
 
-def refit_cast(before: Table, table: Table) -> None:
+def refit_cast(before: Table, table: Table, renames: Renames) -> None:
     """Take off the sample characters what the rules have lost, and make up what they have gained."""
-    old_places = _places(before)
+    old_fields = {renames.get(name, name): field for name, field in before.get("sheet", {}).items()}
+    old_places = {tuple(renames.get(name, name) for name in path): place for path, place in _places(before).items()}
     places = _places(table)
-    old_fields = before.get("sheet", {})
     changed = [path for path in places if path not in old_places or old_fields[path[0]] != table["sheet"][path[0]]]
     for number, sheet in enumerate(table.get("cast", {}).values()):
+        # One who lists only some of a group, as their trained skills, gains none.
+        partly_listed = {path[0] for path in old_places if _at(sheet, path) is None}
+        touched = {
+            path[0]
+            for path, place in old_places.items()
+            if _at(sheet, path) != _made_up(old_fields[path[0]], number + place)
+        }
         for path in old_places.keys() - places.keys():
             _set(sheet, path, None)
         for path in changed:
-            made_up = _made_up(old_fields.get(path[0], {}), number + old_places.get(path, places[path]))
-            anew = _at(sheet, path) == made_up and not table.get("examples")
-            _refit_value(table, sheet, path, number + places[path], is_new=path not in old_places, anew=anew)
+            name, field = path[0], table["sheet"][path[0]]
+            if path not in old_places:
+                anew = len(path) > 1 and name not in partly_listed and "optional" not in field
+            else:
+                has_new_range = _range_of(field) != _range_of(old_fields[name])
+                anew = has_new_range and name not in touched and not table.get("examples")
+            _refit_value(table, sheet, path, number + places[path], anew=anew)
     _refit_items(before, table)
 
 
@@ -112,7 +123,7 @@ def _refit_items(before: Table, table: Table) -> None:
             put(sheet, carrier, kept)
 
 
-def _refit_value(table: Table, sheet: Table, path: tuple[str, ...], place: int, *, is_new: bool, anew: bool) -> None:
+def _refit_value(table: Table, sheet: Table, path: tuple[str, ...], place: int, *, anew: bool) -> None:
     field = table["sheet"][path[0]]
     value = _at(sheet, path)
     if field.get("is", "number") != "number":
@@ -120,13 +131,17 @@ def _refit_value(table: Table, sheet: Table, path: tuple[str, ...], place: int, 
     if path[0] in health_values(table):
         _refit_health(sheet, path[0], field)
         return
-    is_needed = value is None and "optional" not in field and ("default" not in field or (is_new and len(path) > 1))
+    is_needed = value is None and not field.keys() & {"optional", "default"}
     if is_needed or anew or (isinstance(value, int) and _is_outside(field, value)):
         _set(sheet, path, _made_up(field, place))
 
 
+def _range_of(field: Table) -> list[float | None]:
+    return [number_in(shown(field.get(key))) for key in ("min", "max")]
+
+
 def _is_outside(field: Table, value: int) -> bool:
-    low, high = (number_in(shown(field.get(key))) for key in ("min", "max"))
+    low, high = _range_of(field)
     return (low is not None and value < low) or (high is not None and value > high)
 
 

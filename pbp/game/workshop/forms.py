@@ -102,28 +102,28 @@ class RuleForms:
         carry_renames(before, table, renames)
         refit_rolls(before, table)
         items.make_room_for_items(table)
-        cast.refit_cast(before, table)
-        return self._file_for(table)
+        cast.refit_cast(before, table, renames)
+        return self._file_for(table, renames)
 
     def with_example(self, example: Table) -> RuleFile:
-        return self._file_for(self._table | {"examples": [*self._table.get("examples", []), example]})
+        return self._file_for(self._table | {"examples": [*self._table.get("examples", []), example]}, {})
 
-    def _file_for(self, table: Table) -> RuleFile:
+    def _file_for(self, table: Table, renames: Renames) -> RuleFile:
         file, *bases = self._files
         parts = [key for key in (*_ORDER, *table) if key in table and (table[key] != {} or self._table.get(key) == {})]
         table = {key: table[key] for key in parts}
         if not bases:
-            return _saying(file, table)
-        overlaid = _saying(file, _overlaid(file.table, self._table, table))
+            return _saying(file, table, renames)
+        overlaid = _saying(file, _overlaid(file.table, self._table, table), renames)
         if _table_of((overlaid, *bases)) == table:
             return overlaid
         # A file cannot take a value away from the one that it extends, so it takes in all of that one.
         whole = {key: value for key, value in table.items() if key != "extends"}
-        return _saying(file, whole)
+        return _saying(file, whole, renames)
 
 
-def _saying(file: RuleFile, table: Table) -> RuleFile:
-    return RuleFile.already_parsed(file.path, *rewritten_and_parsed(file.text, file.table, table))
+def _saying(file: RuleFile, table: Table, renames: Renames) -> RuleFile:
+    return RuleFile.already_parsed(file.path, *rewritten_and_parsed(file.text, file.table, table, renames))
 
 
 def _overlaid(own: Table, before: Table, after: Table) -> Table:
@@ -134,7 +134,8 @@ def _overlaid(own: Table, before: Table, after: Table) -> Table:
             own[key] = _overlaid(own.get(key, {}), before[key], value)
         elif value != before.get(key):
             own[key] = value
-    return own
+    # A renamed row keeps its place, which decides the dice that find it.
+    return {key: own[key] for key in after | own if key in own}
 
 
 def _tidied(text: str) -> str:

@@ -1,4 +1,4 @@
-"""The names that a rule file gives to the numbers on a sheet."""
+"""The names that a rule file gives to the numbers on a sheet, and to the parts of a tag."""
 
 import re
 
@@ -28,3 +28,10 @@ def value_names(table: Table) -> list[str]:
         if field.get("is", "number") in ("number", "decimal", "dice") and not field.keys() & {"names", "open"}:
             names.append(name)
     return [*names, *table.get("formulas", {})]
+
+
+def arguments_in(table: Table) -> list[tuple[str, Table]]:
+    """List all that a tag can give, each with its name: the shared arguments, and every action's own."""
+    holders = [table, *table.get("actions", {}).values()]
+    arguments = [pair for holder in holders for pair in holder.get("arguments", {}).items()]
+    return [(name, argument) for name, argument in arguments if isinstance(argument, dict)]

@@ -232,7 +232,9 @@ def _check_unique(table: Table, old: Stats, new: Stats) -> None:
     fields: dict[str, str] = {}
     for group_id, (group, field) in _ordered_groups(table).items():
         if field.get("names") and group_id in new.groups and new.groups[group_id].names != old.groups[group_id].names:
-            fields |= dict.fromkeys(members_of(table, group), f"groups.{group_id}.names")
+            had = _typed_names(old.groups[group_id].names, [], "")
+            added = [name for name in members_of(table, group) if name not in had]
+            fields |= dict.fromkeys(added, f"groups.{group_id}.names")
     for grid, before, after in (("values", old.values, new.values), ("formulas", old.formulas, new.formulas)):
         for row_id, row in after.rows.items():
             if row.name and (row_id not in before.rows or row.name != before.rows[row_id].name):

@@ -5,12 +5,14 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from pbp.game.editing.saving import FieldErrors
 from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.cells import number_in, put, shown, value_of
 from pbp.game.workshop.formulas import as_amount
 from pbp.game.workshop.grids import Grid, Renames, at_field, check_names, open_grid, with_open_grid
 from pbp.game.workshop.roll_answers import results_name
 from pbp.game.workshop.roll_reading import rolls_of
+from pbp.game.workshop.sheet_names import arguments_in, value_names
 from pbp.rules.ranges import Ranges
 from pbp.rules.tables import WEIGHT, part_options
 
@@ -69,16 +71,35 @@ def write(table: Table, old: Tables, new: Tables) -> Renames:
             typed[table_id] = one
     tables = {name: entries for name, entries in table.get("tables", {}).items() if name not in names.values()}
     check_names({f"tables.{table_id}.name": one.name for table_id, one in typed.items()}, tables)
-    renames = {}
+    renames: Renames = {}
     for table_id, one in typed.items():
         before = old.tables[table_id]
         entries = table["tables"][names[table_id]] if table_id in names else {}
         name = names[table_id] if one.name == before.name else one.name
-        if table_id in names and name != names[table_id]:
+        tables[name], renamed_rows = _written(table, entries, f"tables.{table_id}", before, one)
+        if table_id not in names:
+            continue
+        renames |= _meant_elsewhere(table, names[table_id], renamed_rows)
+        if name != names[table_id]:
+            if names[table_id] in table.get("sheet", {}):
+                fault = f"This table goes with the sheets' {names[table_id]}, and must keep that name."
+                raise FieldErrors({f"tables.{table_id}.name": fault})
             renames[names[table_id]] = name
-        tables[name] = _written(table, entries, f"tables.{table_id}", before, one)
     put(table, "tables", tables)
     return renames
+
+
+def _meant_elsewhere(table: Table, name: str, renamed_rows: Renames) -> Renames:
+    """Keep the rows that tags and sheets can name. Any other is only a result, which has been typed over."""
+    if not renamed_rows:
+        return {}
+    fields = [*table.get("sheet", {}).values(), *table.get("shared", {}).values()]
+    if any(name in (field.get("names"), field.get("choices")) for field in fields if isinstance(field, dict)):
+        return renamed_rows
+    if not any(argument.get("is") == name for _, argument in arguments_in(table)):
+        return {}
+    others = {*value_names(table), *table.get("items", {}), *table.get("conditions", {}), *table.get("cast", {})}
+    return {old: new for old, new in renamed_rows.items() if old not in others}
 
 
 def _cell(column: str, text: str) -> Any:
@@ -86,18 +107,18 @@ def _cell(column: str, text: str) -> Any:
     return (text or None) if column == _RESULT and number_in(text) is None else value_of(text)
 
 
-def _written(table: Table, entries: Table, field: str, old: OneTable, new: OneTable) -> Table:
+def _written(table: Table, entries: Table, field: str, old: OneTable, new: OneTable) -> tuple[Table, Renames]:
     options = dict(part_options(entries).options)
     if old.dice != new.dice:
         with at_field(f"{field}.dice"):
             put(options, "roll", as_amount(new.dice, table).lower())
-    rows, _ = with_open_grid(_rows(entries), f"{field}.grid", old.grid, new.grid, read=_cell)
+    rows, renames = with_open_grid(_rows(entries), f"{field}.grid", old.grid, new.grid, read=_cell)
     if rows and not any(rows.values()) and not Ranges(rows).are_all_numbered and not entries:
         # A bare list of results, of which each is as likely as the next.
-        return options | {name: {WEIGHT: 1} for name in rows}
+        return options | {name: {WEIGHT: 1} for name in rows}, renames
     if not any(isinstance(row, dict) and _RESULT in row for row in entries.values()):
         rows = _retitled(rows, _RESULT, _NAME)
     for name, row in rows.items():
         if row.keys() == {_NAME} and not isinstance(entries.get(name), dict):
             rows[name] = row[_NAME]
-    return options | rows
+    return options | rows, renames
