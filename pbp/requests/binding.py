@@ -24,6 +24,7 @@ LONGEST_NAME = 6
 """In words."""
 _WHOLE = re.compile(r"([-+]?) ?(\d{1,15})(?![^\s,;])[\s,;]*(.*)")
 _DICE = re.compile(r"((?:[-+] ?)?[-+*\w!<>=%]+(?: [-+] ?[dD]?\d[-+*\w!<>=%]*)*)(?![^\s,;])[\s,;]*(.*)")
+_PREPOSITIONS = ("to", "from", "with", "on", "in", "into", "at", "by", "of")
 _COPY_NUMBER = re.compile(r"#?\d+[,;:.!]?")
 
 
@@ -137,6 +138,10 @@ class Binder:
         if option.operator != "=" and self.arguments[name].kind != "bonus":
             raise RequestError(f"Write {name}={shorten(option.value)}, without the {option.operator[0]}.")
         return self.give(name, option.operator[:-1] + option.value, is_whole=option.quoted)
+
+    def noun(self, name: str) -> str:
+        """Say what an argument is, where its own name would not do in a sentence."""
+        return "choice" if name in _PREPOSITIONS else name
 
     def lacking(self, *, carried_too: bool = False) -> list[str]:
         """List the arguments that must still be given."""
@@ -265,10 +270,10 @@ class Binder:
         fitting = matches(typed, choices)
         meant = [choice for choice in fitting if choice in own]
         if len(meant) == 1:
-            return one_of(typed, meant, name, self.readings)
+            return one_of(typed, meant, self.noun(name), self.readings)
         if meant or not fitting:
             choices = self._to_offer(argument, choices)
-        return one_of(typed, choices, name, self.readings)
+        return one_of(typed, choices, self.noun(name), self.readings)
 
     def _means_self(self, typed: str) -> bool:
         return bool(self._actor) and fold(typed) in SELF

@@ -151,7 +151,8 @@ def _advice(binder: Binder, phrase: str) -> str:
         number = shorten(first, 12)
         return f"What is {number}? Write {listed([f'{name}={number}' for name in numbers], 'or')}."
     if lacking := binder.lacking():
-        return f"There is no {lacking[0]} called “{shorten(phrase)}”. {binder.advice(lacking[0], phrase)}"
+        noun = binder.noun(lacking[0])
+        return f"There is no {noun} called “{shorten(phrase)}”. {binder.advice(lacking[0], phrase)}"
     advice = f'“{shorten(phrase)}” is not understood. If it is a label, write for="{shorten(phrase, 30)}".'
     keys = listed([f"{name}=" for name, argument in binder.arguments.items() if argument.kind != "flag"])
     return f"{advice} This also takes {keys}." if keys else advice

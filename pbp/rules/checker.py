@@ -8,7 +8,7 @@ from msgspec import Struct
 from pbp.dice.operators import FUNCTIONS
 from pbp.dice.readings import READINGS
 from pbp.dice.tree import Constant, Name, Part
-from pbp.names import fold, hint, is_slip
+from pbp.names import fold, hint, is_slip, shorten
 from pbp.rules import functions
 from pbp.rules.decks import OWN_CELLS
 from pbp.rules.import_hints import check_hints
@@ -18,6 +18,7 @@ from pbp.rules.program import Block, Cell, Formula, Modification, Script, Text
 from pbp.rules.rulebook import SIMPLE_ARGUMENTS, Rules
 from pbp.rules.schema import Action
 from pbp.rules.source import PlacedFault, Source
+from pbp.rules.tables import Phrase
 
 _SUM_WITH_DICE = re.compile(r"^\w+ ?[-+*/] ?\d*d\d+")
 _READ_BY_PBP = ("kind", "price", "weight", "outcome", "critical", "verdict", "say")
@@ -239,10 +240,13 @@ class Checker:
         name = node.path[0]
         if self.is_defined(name) or functions.is_function(node) or (node.keys and self.rules.leaves_to_chance(name)):
             return
-        known = [*variables, *self._defined]
+        known = [*variables, *(name for name in self._defined if not self.rules.is_bookkeeping(name))]
         if node.keys:
             known += [*FUNCTIONS, *functions.FUNCTIONS]
-        self.fault(formula.source, f"nothing is called {name}. {hint(name, known)}")
+        advice = hint(name, known)
+        if isinstance(formula.node, Phrase):
+            advice += f" If “{shorten(formula.written)}” is only text, take off its braces."
+        self.fault(formula.source, f"nothing is called {name}. {advice}")
 
     def _later_names(self, formula: Formula, node: Name, *, is_local: bool) -> None:
         """Check what follows the first dot."""
