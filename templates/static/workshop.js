@@ -116,10 +116,11 @@
     return lines.map((line) => {
       if (line.includes("|")) return line.split("|").map((cell) => cell.trim());
       const [, name = line, rest = ""] = line.match(/^(.+?)(?::| =| [-–—](?! \d+\s*[-–—:=])) +(.*)$/) ?? [];
+      const skipped = (count) => controls(grid.querySelector("tbody tr")).slice(count).map(() => "");
+      if (grid.dataset.grid === "conditions") return [name, ...skipped(2), rest];
       if (!grid.dataset.grid.endsWith("results")) return [name, rest];
       const [, called = rest, says = ""] = rest.match(/^(.+?)(?::| [-–—]) +(.*)$/) ?? [];
-      const skipped = controls(grid.querySelector("tbody tr")).slice(3).map(() => "");
-      return [name, called, ...skipped, says];
+      return [name, called, ...skipped(3), says];
     });
   }
 
@@ -133,12 +134,24 @@
     counts.dataset.suggested = "";
   }
 
+  // Tells whether the cell could take the text.
   function setCell(control, text) {
-    if (control.readOnly) return;
+    if (!control || control.readOnly) return false;
     if (text) control.dataset.typed = "yes";
     if (control.type === "checkbox") control.checked = /^(y|yes|true|x|1)$/i.test(text);
     else if (!control.options) control.value = text;
     else control.value = [...control.options].find((option) => option.text === text.toLowerCase())?.value ?? "";
+    return !control.options || control.selectedOptions[0]?.text === text.toLowerCase();
+  }
+
+  function tellWhatIsLeftOut(grid, texts) {
+    grid.querySelector("[data-left-out]")?.remove();
+    if (!texts.length) return;
+    const quoted = texts.slice(0, 5).map((text) => `“${text}”`).join(", ");
+    const note = Object.assign(document.createElement("p"), { className: "message note", role: "alert" });
+    note.textContent = `Left out, as no column there takes it: ${quoted}${texts.length > 5 ? ", and more" : ""}. Type it where it belongs.`;
+    note.dataset.leftOut = "";
+    grid.append(note);
   }
 
   // Gives the place in a row for each pasted column, if the first row is one of titles.
@@ -160,15 +173,17 @@
     let row = start.closest("tbody tr") ?? grid.querySelector("tbody tr:last-child");
     const first = Math.max(controls(row).indexOf(start), 0);
     const places = first === 0 && rows.length > 1 ? placesByTitle(grid, rows[0]) : null;
+    const leftOut = [];
     for (const cells of places ? rows.slice(1) : rows) {
       cells.forEach((text, place) => {
         const at = places?.[place] ?? first + place;
         while (text && "open" in grid.dataset && at >= controls(row).length) addColumn(grid);
-        if (controls(row)[at]) setCell(controls(row)[at], text);
+        if (!setCell(controls(row)[at], text) && text) leftOut.push(text);
       });
       keepSpareRow(grid);
       row = row.nextElementSibling ?? row;
     }
+    tellWhatIsLeftOut(grid, leftOut);
   }
 
   for (const grid of form.querySelectorAll("[data-grid]")) {
@@ -242,11 +257,23 @@
     let latest = 0;
     let oddsInHand = Promise.resolve();
 
+    // pbp keeps what is typed when it is asked for the odds, and only if no field has a fault.
+    const answers = () => JSON.stringify([...new FormData(form)].filter(([name, value]) => value && !name.startsWith("try.")));
+    let kept = form.querySelector(".fault") ? "" : answers();
+    let isSending = false;
+    form.addEventListener("submit", () => (isSending = true));
+    addEventListener("pageshow", () => (isSending = false));
+    addEventListener("beforeunload", (event) => {
+      if (!isSending && answers() !== kept) event.preventDefault();
+    });
+
     // Odds can take a second, so only one question is out at a time.
     function updateOdds(mine) {
       oddsInHand = oddsInHand.then(async () => {
         if (mine !== latest) return;
-        const nodes = panel.querySelector("[data-field]") ? [] : await ask("odds", fields());
+        const asked = answers();
+        const nodes = panel.querySelector("[data-field]") ? null : await ask("odds", fields());
+        if (nodes && !nodes.some((node) => node.matches?.("[data-unkept]"))) kept = asked;
         if (mine !== latest) return;
         odds.replaceChildren(...(nodes ?? []));
         odds.removeAttribute("aria-busy");

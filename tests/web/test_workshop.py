@@ -67,6 +67,30 @@ def test_an_older_tab_does_not_undo_a_newer_one(serve):
     assert gm.value("name") == "Newer"
 
 
+def test_a_tab_that_only_looks_takes_nothing_from_one_that_types(serve):
+    gm = begin(serve)
+    address = gm.url
+    looking = [gm.get(address).filled(title) for title in ("Conditions", "Tables")]
+    gm.get(address)
+    typing = gm.filled("Rolls", {"name": "Typed more"})
+    page = gm.page
+    gm.get(*looking[0])
+    gm.page, gm.url = page, address
+    ask(gm, "odds", {"name": "Typed"})
+    assert gm.get(*looking[1]).all(".error:not([hidden])") == []
+    assert gm.get(address).value("name") == "Typed"
+    assert gm.get(*typing).all(".error:not([hidden])") == []
+    assert gm.get(address).value("name") == "Typed more"
+
+
+def test_a_slip_keeps_what_was_typed_after_some_of_it_was_stored(serve):
+    gm = begin(serve)
+    ask(gm, "odds", {"name": "First"})
+    gm.press("Rolls", {"name": "Second", "groups.g0.max": "lots"})
+    assert (gm.value("name"), gm.value("groups.g0.max")) == ("Second", "lots")
+    assert gm.press("Rolls", {"groups.g0.max": "9"}).press("Stats").value("name") == "Second"
+
+
 def test_rules_with_a_fault_cannot_become_a_game(serve):
     gm = begin(serve).press("Rolls").press("Use these rules", {"rolls.a0.value": "Agilty"})
     assert "Check: nothing is called Agilty. Did you mean Agility?" in gm.text

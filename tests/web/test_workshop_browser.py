@@ -130,6 +130,41 @@ def test_the_results_of_a_roll_are_pasted_from_a_post(serve, page):
     expect(grid.get_by_label("The reply adds").first).to_have_value("It backfires.")
 
 
+def test_what_is_pasted_into_conditions_is_used_or_named(serve, page):
+    begin(page, serve())
+    go(page, "Conditions")
+    grid = page.locator("[data-grid=conditions]")
+    paste(page, grid.get_by_label("Condition"), "Poisoned: -2 to rolls\nBlind: cannot see")
+    expect(grid.get_by_label("Description").nth(1)).to_have_value("cannot see")
+    paste(page, grid.get_by_label("Condition").last, "Stunned\tcannot act\nSlow\thalf speed")
+    expect(grid.get_by_label("They").nth(2)).to_have_value("cannot_act")
+    expect(grid.get_by_role("alert")).to_contain_text("takes it: “half speed”.")
+
+
+def test_leaving_asks_first_only_while_something_is_not_kept(serve, page):
+    would_ask = "!dispatchEvent(new Event('beforeunload', { cancelable: true }))"
+    begin(page, serve())
+    page.get_by_label("The names of the stats").fill("Luck, luck")
+    expect(page.locator(".questions .fault")).to_contain_text("twice")
+    assert page.evaluate(would_ask)
+    page.get_by_label("The names of the stats").fill("Luck")
+    expect(page.locator("#sample")).to_contain_text("Luck")
+    expect(page.locator("#odds:not([aria-busy])")).to_contain_text("success")
+    assert not page.evaluate(would_ask)
+
+
+def test_a_tab_is_told_as_it_types_that_another_has_changed_the_rules(serve, page):
+    begin(page, serve())
+    other = page.context.new_page()
+    other.goto(page.url)
+    other.get_by_label("What the rules are called").fill("Newer")
+    go(other, "Rolls")
+    page.get_by_label("What the rules are called").fill("Older")
+    expect(page.locator("#odds")).to_contain_text("changed in another tab")
+    go(other, "Stats")
+    expect(other.get_by_label("What the rules are called")).to_have_value("Newer")
+
+
 def test_who_wins_shows_its_progress_and_touches_no_ledger(serve, page, new_game):
     game = new_game("d20")
     visit(page, serve(game), "/games/game/rules")

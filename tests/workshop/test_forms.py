@@ -426,3 +426,21 @@ def test_changing_a_groups_range_makes_up_nothing_for_those_who_go_by_its_usual_
     changed = tomli.loads(bench.text)
     assert changed["sheet"]["max_slots"]["max"] == 9
     assert changed["cast"] == cast
+
+
+@pytest.mark.parametrize("tag", ["[roll Fighting who=Lookout]", 'who="lookout" Fighting'])
+def test_the_sample_is_for_whoever_its_tag_names(tag):
+    reply = Bench("wild-die").reply(tag)
+    assert reply.startswith("#1 Lookout")
+    assert "Jo" not in reply
+
+
+def test_braces_in_a_result_are_named_as_the_cause():
+    bench = Bench().fill("tables", {"tables.new.name": "sky"} | rows("tables.new.grid", ["c0"], ("1-2", "Sun {nice}")))
+    _, [fault] = load_draft(bench.file, {})
+    assert fault.text.endswith("If “Sun {nice}” is only text, take off its braces.")
+    assert "pbp_" not in fault.text
+
+
+def test_an_argument_called_to_is_not_used_as_a_noun():
+    assert "There is no choice called “Zweihander”" in Bench("four-cities").reply("exchange Sword to=Zweihander")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pbp.errors import FileError, PbpError
 from pbp.files import read_text, shipped, user_folder, with_line_feeds, write_privately
@@ -27,7 +28,13 @@ class Draft(Struct, frozen=True, kw_only=True):
     """The rule file that it is to become, and `version` that file's when the draft was begun."""
     version: str = ""
     revision: int = 0
-    """Counts the forms that were sent, so that an older page cannot undo a newer one."""
+    """Counts its changes, so that an older page cannot undo a newer one."""
+    page: str = ""
+    """The open page whose typing made the last change, and which may go on changing it."""
+
+    def may_be_changed_by(self, page: str, revision: str) -> bool:
+        """`revision` is the one that the page was opened at."""
+        return revision == str(self.revision) or (bool(page) and page == self.page)
 
     @property
     def file(self) -> RuleFile:
@@ -66,8 +73,8 @@ def draft_for(folder: Path, rule_file: Path) -> Draft:
     stored = _stored(draft_id)
     if stored and stored.has_changes and stored.text != text:
         return stored
-    revision = stored.revision if stored else 0
-    return Draft(id=draft_id, text=text, path=str(rule_file), version=version_of(rule_file), revision=revision)
+    unchanged = Draft(id=draft_id, text=text, path=str(rule_file), version=version_of(rule_file))
+    return replace(unchanged, revision=stored.revision, page=stored.page) if stored else unchanged
 
 
 def open_draft(draft_id: str) -> Draft:
@@ -82,14 +89,20 @@ def new_drafts() -> list[Draft]:
     return list(filter(None, (_stored(path.parent.name) for path in paths)))
 
 
-def keep_draft(draft: Draft, *, follows: int) -> bool:
-    """Store a draft, unless the stored one has moved on from the revision that it `follows`."""
+def keep_draft(draft: Draft, page: str, *, stays_open: bool) -> bool:
+    """Store what a page has made of the revision that it was opened at, unless another page has changed that since."""
     with _lock:
         stored = _stored(draft.id)
-        if follows != (stored.revision if stored else 0):
-            return False
-        if draft != stored:
-            _store(draft)
+        if stored is None and not draft.has_changes:
+            return True
+        stored = stored or Draft(id=draft.id, text="", path=draft.path)
+        is_same = draft.text == stored.text and draft.version == stored.version
+        if not stored.may_be_changed_by(page, str(draft.revision)):
+            return is_same
+        if not is_same:
+            _store(replace(draft, revision=stored.revision + 1, page=page if stays_open else ""))
+        elif stored.page == page and not stays_open:
+            _store(replace(stored, page=""))
     return True
 
 

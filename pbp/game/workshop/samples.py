@@ -19,7 +19,7 @@ from pbp.game.replies.composing import blocks_of
 from pbp.game.views.blanks import FormBlank, blanks_for
 from pbp.game.workshop.forms import RuleForms
 from pbp.markup.tags import words_of
-from pbp.names import fold
+from pbp.names import fold, matches
 from pbp.play.entries import title
 from pbp.rules.loader import rules_from, with_bases
 from pbp.rules.rulebook import Rules
@@ -28,6 +28,7 @@ from pbp.rules.source import RuleFile
 from pbp.store.records import Report
 
 _ONE_TAG = re.compile(r"\[\s*(?:roll|pbp)\b([^\]]*)\]?|(.*)", re.IGNORECASE | re.DOTALL)
+_WHO = re.compile(r'\s*\bwho\s*=\s*("[^"]*"|[^\s,]+(?![^\s]))', re.IGNORECASE)
 
 
 class Trial(Struct, frozen=True):
@@ -130,6 +131,8 @@ def _completed(core: Core, trial: Trial) -> Trial:
     action = trial.action if trial.action in actions else rules.header.default_action or next(iter(actions), "")
     typed = _ONE_TAG.match(trial.words.strip())
     words = (typed[1] or typed[2] or "").strip() if typed else ""
+    if (named := _WHO.search(words)) and len(meant := matches(named[1].strip('"'), rules.header.cast)) == 1:
+        who, words = meant[0], _WHO.sub("", words, count=1).strip()
     if words or not action:
         return replace(trial, who=who, action=action, words=words or "d20")
     with core.reading() as session:

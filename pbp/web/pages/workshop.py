@@ -81,7 +81,11 @@ def show(visit: Visit) -> str:
     draft = _draft_of(visit)
     step = visit["step"] if visit["step"] in TITLES else "stats"
     typed = visit.said.typed
-    if typed and (typed.get("step"), typed.get("revision")) == (step, str(draft.revision)):
+    if (
+        typed
+        and typed.get("step") == step
+        and draft.may_be_changed_by(typed.get("once", ""), typed.get("revision", ""))
+    ):
         draft = replace(draft, text=typed.get("base", draft.text), version=typed.get("version", draft.version))
     else:
         typed = visit.said.typed = None
@@ -162,8 +166,8 @@ def save(visit: Visit) -> URL:
     if visit["go"] == "example":
         draft = replace(draft, text=with_example(draft.file, trial_of(visit)))
         visit.said.done.append("Kept. If a later change to the rules would give another result, you will be told.")
-    draft = replace(draft, revision=draft.revision + 1)
-    if not keep_draft(draft, follows=draft.revision - 1):
+    is_only_looking = visit["go"] in TITLES and draft.text == visit.fields.get("base")
+    if not keep_draft(draft, visit["once"], stays_open=False) and not is_only_looking:
         raise PbpError("These rules were changed in another tab, so that was not kept. Here they are as they stand.")
     if visit["go"] == "use":
         return _use(visit, draft)

@@ -24,7 +24,8 @@ def _sample(visit: Visit) -> str:
 def _odds(visit: Visit) -> str:
     """Odds may take a second, so they come after the reply. What has been typed is kept then too."""
     draft = typed_draft(visit)
-    keep_draft(draft, follows=draft.revision)
+    if not keep_draft(draft, visit["once"], stays_open=True):
+        return visit.show("workshop/outdated")
     rules, _ = load_draft(draft.file, house_rules(visit))
     return visit.show("workshop/odds", odds=sample_odds(rules, trial_of(visit)) if rules else None)
 
