@@ -91,6 +91,20 @@ def test_a_slip_keeps_what_was_typed_after_some_of_it_was_stored(serve):
     assert gm.press("Rolls", {"groups.g0.max": "9"}).press("Stats").value("name") == "Second"
 
 
+def test_a_tab_from_before_a_discard_does_not_undo_what_was_typed_after_it(serve, new_game):
+    gm = serve(new_game("2d6")).get("/games/game/workshop").press("Rolls", {"name": "Old"})
+    older = gm.press("Stats").filled("Rolls", {"about": "More"})
+    gm.press("Discard").get("workshop").press("Rolls", {"name": "New"})
+    assert "changed in another tab" in gm.get(*older).text
+    assert gm.value("name") == "New"
+
+
+def test_a_mended_slip_is_not_marked_after_a_reload(serve):
+    gm = begin(serve).press("Rolls", {"groups.g0.max": "lots"})
+    ask(gm, "odds", {"groups.g0.max": "9"})
+    assert (gm.get(gm.url).value("groups.g0.max"), gm.all(".fault, .error:not([hidden])")) == ("9", [])
+
+
 def test_rules_with_a_fault_cannot_become_a_game(serve):
     gm = begin(serve).press("Rolls").press("Use these rules", {"rolls.a0.value": "Agilty"})
     assert "Check: nothing is called Agilty. Did you mean Agility?" in gm.text

@@ -428,7 +428,9 @@ def test_changing_a_groups_range_makes_up_nothing_for_those_who_go_by_its_usual_
     assert changed["cast"] == cast
 
 
-@pytest.mark.parametrize("tag", ["[roll Fighting who=Lookout]", 'who="lookout" Fighting'])
+@pytest.mark.parametrize(
+    "tag", ["[roll Fighting who=Lookout]", 'who="lookout" Fighting', "Fighting, who=Lookout, tn=3"]
+)
 def test_the_sample_is_for_whoever_its_tag_names(tag):
     reply = Bench("wild-die").reply(tag)
     assert reply.startswith("#1 Lookout")
@@ -444,3 +446,28 @@ def test_braces_in_a_result_are_named_as_the_cause():
 
 def test_an_argument_called_to_is_not_used_as_a_noun():
     assert "There is no choice called “Zweihander”" in Bench("four-cities").reply("exchange Sword to=Zweihander")
+
+
+def test_a_label_names_nobody():
+    assert Bench().reply('check Wits for="see who=Bandit is"').startswith("#1 Hero")
+
+
+@pytest.mark.parametrize("name", ["character", "bonus", "mod", "difficulty", "weapon", "Wits"])
+def test_a_table_is_renamed_without_its_namesake(name):
+    bench = Bench().roll(effect="hurts", amount="weapon's damage")
+    bench.fill("tables", {"tables.new.name": name} | rows("tables.new.grid", ["c0"], ("1-6", "Rain")))
+    before = bench.table
+    assert bench.fill("tables", {"tables.t0.name": "sky"}).table == before | {"tables": {"sky": {"1-6": "Rain"}}}
+
+
+def test_a_sample_character_s_new_name_changes_no_table():
+    bench = Bench().fill("tables", {"tables.new.name": "foes"} | rows("tables.new.grid", [], ("Bandit",), ("Wolf",)))
+    bench.fill("tables", {"tables.new.name": "road"} | rows("tables.new.grid", ["c0"], ("1-6", "Bandit")))
+    before = bench.table["tables"]
+    assert bench.fill("cast", {"cast.rows.r1.name": "Vera"}).table["tables"] == before
+
+
+@pytest.mark.parametrize("names", ["Agility, Wits", "Luck, Strength, Agility, Wits", "Wits, Strength, Agility"])
+def test_made_up_numbers_follow_their_range_after_the_stats_have_changed(names):
+    bench = Bench().fill("stats", {"groups.g0.names": names}).fill("stats", {"groups.g0.max": "100"})
+    assert min(bench.table["cast"]["Hero"]["stats"].values()) >= 30

@@ -1,5 +1,6 @@
 """The step for the sample characters, and keeping them fit for the rules as those change."""
 
+from collections import Counter
 from typing import Any
 
 import msgspec
@@ -77,35 +78,37 @@ def write(table: Table, old: Cast, new: Cast) -> Renames:
 
 def refit_cast(before: Table, table: Table, renames: Renames) -> None:
     """Take off the sample characters what the rules have lost, and make up what they have gained."""
+    renames = {old: new for old, new in renames.items() if new not in table.get("tables", {})}
     old_fields = {renames.get(name, name): field for name, field in before.get("sheet", {}).items()}
-    old_places = {tuple(renames.get(name, name) for name in path): place for path, place in _places(before).items()}
-    places = _places(table)
-    changed = [path for path in places if path not in old_places or old_fields[path[0]] != table["sheet"][path[0]]]
+    old_places, places = _places(before, renames), _places(table, {})
     for number, sheet in enumerate(table.get("cast", {}).values()):
-        # One who lists only some of a group, as their trained skills, gains none.
-        partly_listed = {path[0] for path in old_places if _at(sheet, path) is None}
-        touched = {
-            path[0]
-            for path, place in old_places.items()
-            if _at(sheet, path) != _made_up(old_fields[path[0]], number + place)
-        }
-        for path in old_places.keys() - places.keys():
-            _set(sheet, path, None)
-        for path in changed:
-            name, field = path[0], table["sheet"][path[0]]
-            if path not in old_places:
-                anew = len(path) > 1 and name not in partly_listed and "optional" not in field
-            else:
-                has_new_range = _range_of(field) != _range_of(old_fields[name])
-                anew = has_new_range and name not in touched and not table.get("examples")
-            _refit_value(table, sheet, path, number + places[path], anew=anew)
+        for name in old_places | places:
+            old, new = old_places.get(name, {}), places.get(name, {})
+            old_field, field = old_fields.get(name, {}), table.get("sheet", {}).get(name, {})
+            if (old, old_field) == (new, field):
+                continue
+            values = Counter(str(_at(sheet, path)) for path in old)
+            is_untouched = values == Counter(str(_made_up(old_field, number + place)) for place in old.values())
+            has_moved = _range_of(field) != _range_of(old_field) or list(old.values()) != list(new.values())
+            follows = is_untouched and has_moved and not table.get("examples")
+            # One who lists only some of a group, as their trained skills, gains none.
+            gains = "names" in field and "optional" not in field and all(_at(sheet, path) is not None for path in old)
+            for path in old.keys() - new.keys():
+                _set(sheet, path, None)
+            for path, place in new.items():
+                if follows or path not in old or field != old_field:
+                    _refit_value(table, sheet, path, number + place, anew=follows if path in old else gains)
     _refit_items(before, table)
 
 
-def _places(table: Table) -> dict[tuple[str, ...], int]:
-    """Number the values that the rules give a sheet."""
+def _places(table: Table, renames: Renames) -> dict[str, dict[tuple[str, ...], int]]:
+    """Number the values that the rules give a sheet. Those of a group are together, under its name."""
     _player, *paths = _paths(table).values()
-    return {path: place for place, path in enumerate(paths)}
+    places: dict[str, dict[tuple[str, ...], int]] = {}
+    for place, written in enumerate(paths):
+        path = tuple(renames.get(name, name) for name in written)
+        places.setdefault(path[0], {})[path] = place
+    return places
 
 
 def _refit_items(before: Table, table: Table) -> None:

@@ -28,7 +28,7 @@ class Draft(Struct, frozen=True, kw_only=True):
     """The rule file that it is to become, and `version` that file's when the draft was begun."""
     version: str = ""
     revision: int = 0
-    """Counts its changes, so that an older page cannot undo a newer one."""
+    """New at each change, so that an older page cannot undo a newer one. A count would begin again after a discard."""
     page: str = ""
     """The open page whose typing made the last change, and which may go on changing it."""
 
@@ -100,7 +100,7 @@ def keep_draft(draft: Draft, page: str, *, stays_open: bool) -> bool:
         if not stored.may_be_changed_by(page, str(draft.revision)):
             return is_same
         if not is_same:
-            _store(replace(draft, revision=stored.revision + 1, page=page if stays_open else ""))
+            _store(replace(draft, revision=secrets.randbelow(10**8), page=page if stays_open else ""))
         elif stored.page == page and not stays_open:
             _store(replace(stored, page=""))
     return True

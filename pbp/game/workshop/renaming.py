@@ -10,6 +10,7 @@ from pbp.game.workshop.formulas import names_in
 from pbp.game.workshop.grids import Renames
 from pbp.game.workshop.sheet_names import arguments_in, value_names
 from pbp.names import fold
+from pbp.rules.rulebook import SIMPLE_ARGUMENTS
 from pbp.rules.tables import part_options
 
 Keys = tuple[str, ...]
@@ -22,19 +23,31 @@ _PROSE = ("about", "ruling", "rulings", "say", "else", "verdict", "does", "succe
 _FORMULAS = ("be", "when", "unless", "need", "add", "take", "to", "from", "initiative", "ties", "costs")
 _PARTS_OF_A_ROLL = ("die", "value", "size", *READINGS)
 _CHARACTERS = ("me", "actor", "it", "before", "target")
+_NAMING_TABLES = ("is", "names", "choices", "types")
+_BEFORE_A_TABLE = re.compile(r"\b(?:roll\(|draw\(|table )\s*$")
 _OWNER = re.compile(r"(\w+)\.$")
 
 
 def carry_renames(before: Table, table: Table, renames: Renames) -> None:
     """Rename in all of `table` that was in `before` already. What the GM has just typed is meant as it stands."""
     if renames:
-        table.update(_Renamer(before, renames).in_table(table, before, ()))
+        table.update(_Renamer(before, table, renames).in_table(table, before, ()))
 
 
 def _properties(table: Table) -> set[str]:
     """Name what items and the rows of tables have, such as `damage`."""
     holders = [table.get("items", {}), table.get("kinds", {}), *table.get("tables", {}).values()]
     return {key for holder in holders for entry in holder.values() if isinstance(entry, dict) for key in entry}
+
+
+def _other_names(table: Table) -> set[str]:
+    """Give all the names that are not those of tables."""
+    names = {*value_names(table), *SIMPLE_ARGUMENTS}
+    for part in ("sheet", "shared", "kinds", "items", "conditions", "actions"):
+        names.update(table.get(part, {}))
+    for name, argument in arguments_in(table):
+        names.update([name, *argument.get("also", [])])
+    return names
 
 
 def _settled_keys(table: Table, was: Table, path: Keys) -> Container[str]:
@@ -45,17 +58,23 @@ def _settled_keys(table: Table, was: Table, path: Keys) -> Container[str]:
 
 
 class _Renamer:
-    def __init__(self, before: Table, renames: Renames) -> None:
+    def __init__(self, before: Table, table: Table, renames: Renames) -> None:
         self._renames = renames
         self._old_names = {new: old for old, new in renames.items()}
-        self._tables = before.get("tables", {})
+        tables = before.get("tables", {})
+        renamed_tables = tables.keys() - table.get("tables", {}).keys()
+        self._cast = before.get("cast", {})
+        self._of_tables_alone = renamed_tables & _other_names(before)
+        """The renamed tables whose old names mean something else too."""
+        self._kinds = renamed_tables.difference(SIMPLE_ARGUMENTS, before.get("kinds", {}))
+        """The kinds of argument that get a new name."""
         self._actions = before.get("actions", {})
         self._properties = _properties(before).union(_PARTS_OF_A_ROLL)
         self._characters = {name for name, argument in arguments_in(before) if argument.get("is") == "character"}
         self._characters.update(_CHARACTERS)
         # "Long Sword" holds no Sword, so every name is looked for, the longest first.
         known = {*value_names(before), *before.get("items", {}), *before.get("cast", {}), *renames}
-        for rows in self._tables.values():
+        for rows in tables.values():
             if not rows.keys().isdisjoint(renames):
                 known.update(rows)
         names = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
@@ -71,11 +90,13 @@ class _Renamer:
             if path[-1:] == ("costs",):
                 key = self._in_text(key, path)
             elif has_names_for_keys and key in was and key not in settled:
-                key = self._in_key(key, table)
+                key = self._in_key(key, table, path)
             renamed[key] = value
         return renamed
 
-    def _in_key(self, key: str, table: Table) -> str:
+    def _in_key(self, key: str, table: Table, path: Keys) -> str:
+        if key in self._of_tables_alone or (key in self._cast and path[0] == "tables"):
+            return key
         new = ".".join(self._renames.get(part, part) for part in key.split("."))
         would_replace_another = new in table and new not in self._renames
         return key if would_replace_another else new
@@ -87,14 +108,16 @@ class _Renamer:
 
     def _may_hold_names(self, key: str, value: Any) -> bool:
         if key == "is":
-            return isinstance(value, str) and value in self._tables
+            return isinstance(value, str) and value in self._kinds
         return key not in _NEVER_NAMES
 
     def _in_value(self, value: Any, was: Any, path: Keys) -> Any:
         if isinstance(value, dict) and isinstance(was, dict):
             return self.in_table(value, was, path)
         if isinstance(value, list) and value == was:
-            return [self._in_value(member, member, path) for member in value]
+            # Where one name would be a table's, those of a list are not.
+            inside = (*path, "listed") if path[-1] in _NAMING_TABLES else path
+            return [self._in_value(member, member, inside) for member in value]
         if isinstance(value, str) and value == was:
             return self._in_text(value, path)
         return value
@@ -105,7 +128,7 @@ class _Renamer:
 
         def renamed(found: re.Match[str]) -> str:
             old, earlier = found[0], text[: found.start()]
-            if old not in self._renames or self._is_a_namesake(old, earlier, path):
+            if old not in self._renames or self._is_a_namesake(old, earlier, text[found.end() :], path):
                 return old
             if is_formula or earlier.count("{") > earlier.count("}"):
                 return _in_formula(self._renames[old], after=earlier[-1:])
@@ -114,8 +137,12 @@ class _Renamer:
 
         return self._name.sub(renamed, text)
 
-    def _is_a_namesake(self, name: str, earlier: str, path: Keys) -> bool:
+    def _is_a_namesake(self, name: str, earlier: str, later: str, path: Keys) -> bool:
         """A sheet's `city` is not `weapon.city`, nor its `luck` the action in the tag `luck`."""
+        if name in self._of_tables_alone:
+            return not (later.startswith("(") or _BEFORE_A_TABLE.search(earlier) or path[-1] in _NAMING_TABLES)
+        if name in self._cast and path[0] == "tables":
+            return True
         if earlier.endswith(".") and name in self._properties:
             owner = _OWNER.search(earlier)
             return not (owner and owner[1] in self._characters)

@@ -28,7 +28,7 @@ from pbp.rules.source import RuleFile
 from pbp.store.records import Report
 
 _ONE_TAG = re.compile(r"\[\s*(?:roll|pbp)\b([^\]]*)\]?|(.*)", re.IGNORECASE | re.DOTALL)
-_WHO = re.compile(r'\s*\bwho\s*=\s*("[^"]*"|[^\s,]+(?![^\s]))', re.IGNORECASE)
+_QUOTED_OR_WHO = re.compile(r'"[^"]*"|\bwho\s*=\s*(?:"([^"]*)"|([^\s,]+)),?', re.IGNORECASE)
 
 
 class Trial(Struct, frozen=True):
@@ -131,8 +131,10 @@ def _completed(core: Core, trial: Trial) -> Trial:
     action = trial.action if trial.action in actions else rules.header.default_action or next(iter(actions), "")
     typed = _ONE_TAG.match(trial.words.strip())
     words = (typed[1] or typed[2] or "").strip() if typed else ""
-    if (named := _WHO.search(words)) and len(meant := matches(named[1].strip('"'), rules.header.cast)) == 1:
-        who, words = meant[0], _WHO.sub("", words, count=1).strip()
+    for found in _QUOTED_OR_WHO.finditer(words):
+        if (name := found[1] or found[2]) and len(meant := matches(name, rules.header.cast)) == 1:
+            who, words = meant[0], (words[: found.start()] + words[found.end() :]).strip(" ,")
+            break
     if words or not action:
         return replace(trial, who=who, action=action, words=words or "d20")
     with core.reading() as session:

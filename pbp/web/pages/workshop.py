@@ -89,6 +89,9 @@ def show(visit: Visit) -> str:
         draft = replace(draft, text=typed.get("base", draft.text), version=typed.get("version", draft.version))
     else:
         typed = visit.said.typed = None
+        if visit.said.faults:
+            # They were in answers that are no longer shown.
+            visit.said.faults, visit.said.errors = {}, []
     try:
         values = _questions(visit, draft, step, typed)
     except TextOnly as error:
