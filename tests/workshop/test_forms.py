@@ -393,7 +393,10 @@ def test_a_fault_is_put_in_the_workshop_s_terms():
     )
 
 
-@pytest.mark.parametrize("text", ["[items", 'name = "x"\nsheet = 3', 'name = "x"\n[actions.a]\nsteps = 1'])
+@pytest.mark.parametrize(
+    "text",
+    ["[items", 'name = "x"\nsheet = 3', 'name = "x"\n[actions.a]\nsteps = 1', 'name = "x"\n[arguments.a]\nalso = 1'],
+)
 def test_a_broken_file_is_left_to_the_text(text):
     bench = Bench()
     bench.text = text

@@ -15,7 +15,7 @@ from pbp.game.workshop.renaming import carry_renames
 from pbp.game.workshop.roll_refitting import refit_rolls
 from pbp.game.workshop.sheet_names import groups_of, one_of, value_names
 from pbp.rules.loader import merged_table, with_bases
-from pbp.rules.schema import Action, Condition, Field, Header
+from pbp.rules.schema import Action, Argument, Condition, Field, Header
 from pbp.rules.source import RuleFile
 
 # The order of a rule file, for the parts that one does not have yet.
@@ -62,7 +62,13 @@ class Vocabulary(Struct, frozen=True):
 def _table_of(files: tuple[RuleFile, ...]) -> Table:
     table = merged_table(files)
     header = msgspec.convert(table, Header)
-    for entries, shape in ((header.sheet, Field), (header.conditions, Condition), (header.actions, Action)):
+    parts = (
+        (header.sheet, Field),
+        (header.conditions, Condition),
+        (header.arguments, Argument),
+        (header.actions, Action),
+    )
+    for entries, shape in parts:
         for entry in entries.values():
             msgspec.convert(entry, shape)
     return {key: value for key, value in table.items() if value != []}

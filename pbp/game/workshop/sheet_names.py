@@ -33,5 +33,4 @@ def value_names(table: Table) -> list[str]:
 def arguments_in(table: Table) -> list[tuple[str, Table]]:
     """List all that a tag can give, each with its name: the shared arguments, and every action's own."""
     holders = [table, *table.get("actions", {}).values()]
-    arguments = [pair for holder in holders for pair in holder.get("arguments", {}).items()]
-    return [(name, argument) for name, argument in arguments if isinstance(argument, dict)]
+    return [pair for holder in holders for pair in holder.get("arguments", {}).items()]
