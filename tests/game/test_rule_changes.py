@@ -1,3 +1,5 @@
+import json
+
 import pytest
 import tomli
 from hypothesis import given, strategies as st
@@ -212,3 +214,15 @@ def test_a_rewritten_text_says_just_what_was_asked(name, data):
     assert tomli.loads(new_text) == after
     # The order of the keys goes into the rules' version.
     assert repr(table) == repr(tomli.loads(new_text))
+
+
+MEMBERS = st.text(alphabet="a#,]\"'\n ", max_size=4) | st.lists(st.integers(0, 2), max_size=2)
+
+
+@given(st.lists(MEMBERS, min_size=1, max_size=4), st.lists(MEMBERS, max_size=4), st.sampled_from(["", ","]))
+def test_a_list_with_comments_in_it_says_just_what_was_asked(before, after, last_comma):
+    members = ",  # beside, ]\n# above\n".join(map(json.dumps, before))
+    text = f'list = [  # first "\n{members}{last_comma}  # beside\n# last\n]\n'
+    new_text = rewritten(text, {"list": before}, {"list": after})
+    assert tomli.loads(new_text) == {"list": after}
+    assert ("# first" in new_text, new_text.count("# above"), "# last" in new_text) == (True, len(before) - 1, True)

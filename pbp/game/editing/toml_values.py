@@ -80,24 +80,23 @@ def _changed_lines(written: str, before: list[Any], after: list[Any]) -> list[st
 
 def _members(written: str) -> list[_Member]:
     """Split a list's text. The last has only the comments that follow them all."""
-    members = [_Member()]
+    members: list[_Member] = []
+    coming = _Member()
     depth = 0
-    is_on_same_line = False
+    is_in_member = is_on_its_line = False
     for token in _TOKEN.findall(written.strip()[1:-1]):
-        member = members[-1]
         if depth == 0 and token == ",":
-            members.append(_Member())
-            is_on_same_line = True
+            is_in_member = False
         elif depth == 0 and token.isspace():
-            is_on_same_line = is_on_same_line and "\n" not in token
+            is_on_its_line = is_on_its_line and "\n" not in token
         elif depth == 0 and token.startswith("#"):
-            if member.text:
-                member.beside.append(token)
-            elif is_on_same_line:
-                members[-2].beside.append(token)
-            else:
-                member.above.append(token)
+            comments = members[-1].beside if is_on_its_line else coming.above
+            comments.append(token)
         else:
+            if not is_in_member:
+                members.append(coming)
+                coming = _Member()
+            is_in_member = is_on_its_line = True
             depth += (token in ("[", "{")) - (token in ("]", "}"))
-            member.text += token
-    return [*members, _Member()] if members[-1].text else members
+            members[-1].text += token
+    return [*members, coming]
