@@ -8,10 +8,8 @@ from pbp.names import fold
 
 # The keys and the places in lists that lead to a value.
 KeyPath = tuple[str | int, ...]
-_TOKEN = re.compile(
-    r'''"""(?:\\.|[^\\])*?"{3,5}|\'\'\'.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'|#[^\n]*|[][{}=,.\n]|[^][{}=,.\s#"']+''',
-    re.DOTALL,
-)
+TOML_STRING = r'''"""(?:\\.|[^\\])*?"{3,5}|\'\'\'.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*\''''
+_TOKEN = re.compile(TOML_STRING + r"""|#[^\n]*|[][{}=,.\n]|[^][{}=,.\s#"']+""", re.DOTALL)
 
 
 def lines_of(text: str, form: Callable[[str], str]) -> dict[KeyPath, int]:

@@ -33,6 +33,11 @@ def arguments_of(rules: Rules, action: str) -> dict[str, Argument]:
     return rules.actions[action].arguments if action in rules.actions else PLAIN_ARGUMENTS
 
 
+def noun_for(argument: str) -> str:
+    """Say what an argument is, where its own name would not do in a sentence."""
+    return "choice" if argument in _PREPOSITIONS else argument
+
+
 def one_of(typed: str, names: Iterable[str], what: str, readings: list[str]) -> str:
     names = list(names)
     found = matches(typed, names)
@@ -138,10 +143,6 @@ class Binder:
         if option.operator != "=" and self.arguments[name].kind != "bonus":
             raise RequestError(f"Write {name}={shorten(option.value)}, without the {option.operator[0]}.")
         return self.give(name, option.operator[:-1] + option.value, is_whole=option.quoted)
-
-    def noun(self, name: str) -> str:
-        """Say what an argument is, where its own name would not do in a sentence."""
-        return "choice" if name in _PREPOSITIONS else name
 
     def lacking(self, *, carried_too: bool = False) -> list[str]:
         """List the arguments that must still be given."""
@@ -270,10 +271,10 @@ class Binder:
         fitting = matches(typed, choices)
         meant = [choice for choice in fitting if choice in own]
         if len(meant) == 1:
-            return one_of(typed, meant, self.noun(name), self.readings)
+            return one_of(typed, meant, noun_for(name), self.readings)
         if meant or not fitting:
             choices = self._to_offer(argument, choices)
-        return one_of(typed, choices, self.noun(name), self.readings)
+        return one_of(typed, choices, noun_for(name), self.readings)
 
     def _means_self(self, typed: str) -> bool:
         return bool(self._actor) and fold(typed) in SELF

@@ -4,7 +4,7 @@ from collections.abc import Container
 
 from pbp.errors import RequestError
 from pbp.names import fold, listed, shorten
-from pbp.requests.binding import BONUS, LONGEST_NAME, Binder
+from pbp.requests.binding import BONUS, LONGEST_NAME, Binder, noun_for
 from pbp.requests.prose import UnknownWords
 from pbp.rules.rulebook import ENTRY
 
@@ -151,7 +151,7 @@ def _advice(binder: Binder, phrase: str) -> str:
         number = shorten(first, 12)
         return f"What is {number}? Write {listed([f'{name}={number}' for name in numbers], 'or')}."
     if lacking := binder.lacking():
-        noun = binder.noun(lacking[0])
+        noun = noun_for(lacking[0])
         return f"There is no {noun} called “{shorten(phrase)}”. {binder.advice(lacking[0], phrase)}"
     advice = f'“{shorten(phrase)}” is not understood. If it is a label, write for="{shorten(phrase, 30)}".'
     keys = listed([f"{name}=" for name, argument in binder.arguments.items() if argument.kind != "flag"])

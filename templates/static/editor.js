@@ -8,7 +8,6 @@
   const rows = form.querySelector(".lines");
   const faults = document.getElementById("faults");
   let lines = [];
-  let isSending = false;
   let timer;
 
   function rowOf(line) {
@@ -76,12 +75,7 @@
     event.preventDefault();
     form.requestSubmit();
   });
-  form.addEventListener("submit", () => (isSending = true));
-  addEventListener("pageshow", () => (isSending = false));
-  addEventListener("beforeunload", (event) => {
-    const isUnsaved = box.value !== box.defaultValue || form.querySelector("[data-unsaved]");
-    if (isUnsaved && !isSending) event.preventDefault();
-  });
+  askBeforeLeaving(form, () => box.value !== box.defaultValue || form.querySelector("[data-unsaved]"));
 
   showLines();
   markFaults();

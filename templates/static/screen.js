@@ -89,6 +89,15 @@ async function fetchPage(url, options) {
   }
 }
 
+function askBeforeLeaving(form, isUnsaved) {
+  let isSending = false;
+  form.addEventListener("submit", () => (isSending = true));
+  addEventListener("pageshow", () => (isSending = false));
+  addEventListener("beforeunload", (event) => {
+    if (!isSending && isUnsaved()) event.preventDefault();
+  });
+}
+
 const builder = document.getElementById("builder");
 if (builder) {
   const stale = new Set();

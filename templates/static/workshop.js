@@ -260,12 +260,7 @@
     // pbp keeps what is typed when it is asked for the odds, and only if no field has a fault.
     const answers = () => JSON.stringify([...new FormData(form)].filter(([name, value]) => value && !name.startsWith("try.")));
     let kept = form.querySelector(".fault") ? "" : answers();
-    let isSending = false;
-    form.addEventListener("submit", () => (isSending = true));
-    addEventListener("pageshow", () => (isSending = false));
-    addEventListener("beforeunload", (event) => {
-      if (!isSending && answers() !== kept) event.preventDefault();
-    });
+    askBeforeLeaving(form, () => answers() !== kept);
 
     // Odds can take a second, so only one question is out at a time.
     function updateOdds(mine) {

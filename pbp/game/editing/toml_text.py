@@ -12,13 +12,14 @@ import tomli
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pbp.game.editing.toml_values import STRING, WIDTH, are_tables, changed_pair, dotted, inline, pair
+from pbp.game.editing.toml_values import WIDTH, are_tables, changed_pair, dotted, inline, pair
+from pbp.lines import TOML_STRING
 
 Table = dict[str, Any]
 Keys = tuple[str, ...]
 
-_TOKEN = re.compile(rf"{STRING}|#[^\n]*|[][{{}}\n]", re.DOTALL)
-_KEY = re.compile(rf"""(?:{STRING}|[^="'])+""")
+_TOKEN = re.compile(rf"{TOML_STRING}|#[^\n]*|[][{{}}\n]", re.DOTALL)
+_KEY = re.compile(rf"""(?:{TOML_STRING}|[^="'])+""")
 _ABOVE = re.compile(r"(?:[ \t]*(?:#[^\n]*)?\n)*")
 # Each entry of these parts of a rule file gets a heading of its own.
 _HEADED_PARTS = ("actions", "conditions", "tables", "cast")

@@ -7,9 +7,10 @@ from typing import Any
 
 from msgspec import Struct
 
+from pbp.lines import TOML_STRING
+
 WIDTH = 120
-STRING = r'''"""(?:\\.|[^\\])*?"{3,5}|\'\'\'.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*\''''
-_TOKEN = re.compile(rf"{STRING}|#[^\n]*|\s+|.", re.DOTALL)
+_TOKEN = re.compile(rf"{TOML_STRING}|#[^\n]*|\s+|.", re.DOTALL)
 
 
 class _Member(Struct):

@@ -1,6 +1,6 @@
 """The step for the sample characters, and keeping them fit for the rules as those change."""
 
-from collections import Counter
+from collections import defaultdict
 from typing import Any
 
 import msgspec
@@ -76,39 +76,53 @@ def write(table: Table, old: Cast, new: Cast) -> Renames:
     return renames
 
 
+class _Part(Struct):
+    """One entry of the rules' `[sheet]`: a value, or a group of them."""
+
+    field: Table = {}
+    places: dict[tuple[str, ...], int] = {}
+    """Its values, numbered among all that the rules give a sheet."""
+
+
 def refit_cast(before: Table, table: Table, renames: Renames) -> None:
     """Take off the sample characters what the rules have lost, and make up what they have gained."""
     renames = {old: new for old, new in renames.items() if new not in table.get("tables", {})}
-    old_fields = {renames.get(name, name): field for name, field in before.get("sheet", {}).items()}
-    old_places, places = _places(before, renames), _places(table, {})
-    for number, sheet in enumerate(table.get("cast", {}).values()):
-        for name in old_places | places:
-            old, new = old_places.get(name, {}), places.get(name, {})
-            old_field, field = old_fields.get(name, {}), table.get("sheet", {}).get(name, {})
-            if (old, old_field) == (new, field):
-                continue
-            values = Counter(str(_at(sheet, path)) for path in old)
-            is_untouched = values == Counter(str(_made_up(old_field, number + place)) for place in old.values())
-            has_moved = _range_of(field) != _range_of(old_field) or list(old.values()) != list(new.values())
-            follows = is_untouched and has_moved and not table.get("examples")
-            # One who lists only some of a group, as their trained skills, gains none.
-            gains = "names" in field and "optional" not in field and all(_at(sheet, path) is not None for path in old)
-            for path in old.keys() - new.keys():
-                _set(sheet, path, None)
-            for path, place in new.items():
-                if follows or path not in old or field != old_field:
-                    _refit_value(table, sheet, path, number + place, anew=follows if path in old else gains)
+    old_parts, parts = _parts(before, renames), _parts(table, {})
+    for name in old_parts | parts:
+        old, new = old_parts[name], parts[name]
+        if old != new:
+            for number, sheet in enumerate(table.get("cast", {}).values()):
+                _refit_part(table, sheet, number, old, new)
     _refit_items(before, table)
 
 
-def _places(table: Table, renames: Renames) -> dict[str, dict[tuple[str, ...], int]]:
-    """Number the values that the rules give a sheet. Those of a group are together, under its name."""
+def _parts(table: Table, renames: Renames) -> defaultdict[str, _Part]:
+    parts: defaultdict[str, _Part] = defaultdict(_Part)
     _player, *paths = _paths(table).values()
-    places: dict[str, dict[tuple[str, ...], int]] = {}
     for place, written in enumerate(paths):
         path = tuple(renames.get(name, name) for name in written)
-        places.setdefault(path[0], {})[path] = place
-    return places
+        parts[path[0]].field = table["sheet"][written[0]]
+        parts[path[0]].places[path] = place
+    return parts
+
+
+def _refit_part(table: Table, sheet: Table, number: int, old: _Part, new: _Part) -> None:
+    """`number` is the sheet's among the sample characters."""
+    values = [_at(sheet, path) for path in old.places]
+    made_up = [_made_up(old.field, number + place) for place in old.places.values()]
+    is_untouched = sorted(map(str, values)) == sorted(map(str, made_up))
+    has_new_range = _range_of(new.field) != _range_of(old.field)
+    has_moved = list(old.places.values()) != list(new.places.values())
+    follows = is_untouched and (has_new_range or has_moved) and not table.get("examples")
+    # One who lists only some of a group, as their trained skills, gains none.
+    gains = "names" in new.field and "optional" not in new.field and None not in values
+    for path in old.places.keys() - new.places.keys():
+        _set(sheet, path, None)
+    for path, place in new.places.items():
+        if path not in old.places:
+            _refit_value(table, sheet, path, number + place, anew=gains)
+        elif follows or new.field != old.field:
+            _refit_value(table, sheet, path, number + place, anew=follows)
 
 
 def _refit_items(before: Table, table: Table) -> None:

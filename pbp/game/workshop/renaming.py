@@ -5,15 +5,13 @@ from collections.abc import Container
 from typing import Any
 
 from pbp.dice.readings import READINGS
-from pbp.game.editing.toml_text import Table
+from pbp.game.editing.toml_text import Keys, Table
 from pbp.game.workshop.formulas import names_in
 from pbp.game.workshop.grids import Renames
 from pbp.game.workshop.sheet_names import arguments_in, value_names
 from pbp.names import fold
 from pbp.rules.rulebook import SIMPLE_ARGUMENTS
 from pbp.rules.tables import part_options
-
-Keys = tuple[str, ...]
 
 # Elsewhere a key is a word of the language, which a GM's name may happen to equal.
 _KEYED_BY_NAMES = ("cast", "given", "after", "prices")
