@@ -213,6 +213,13 @@ def test_a_value_is_renamed_without_the_action_of_its_name():
     assert "loses" in bench.reply("sanity 1/1d6")
 
 
+def test_a_condition_is_renamed_without_the_word_that_asks_for_advantage():
+    bench = Bench().roll(advantage="yes").fill("conditions", rows("conditions", ["bonus"], ("advantage", "2")))
+    bench.fill("conditions", {"conditions.rows.r0.name": "inspired"})
+    assert "2d20kh1" in bench.reply("Strength advantage")
+    assert "2d20kh1" not in bench.reply("Strength inspired")
+
+
 def test_a_result_that_is_typed_over_changes_no_other_table():
     bench = Bench()
     for name in ("loot", "omens"):

@@ -144,6 +144,7 @@ def _overlaid(own: Table, before: Table, after: Table) -> Table:
     return {key: own[key] for key in after | own if key in own}
 
 
+@lru_cache(maxsize=4096)
 def _tidied(text: str) -> str:
     """A row that is pasted from a spreadsheet has tabs where a list has commas."""
     lines = text.strip().replace("\t", ",").split("\n")

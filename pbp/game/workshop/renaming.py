@@ -77,13 +77,14 @@ class _Renamer:
                 known.update(rows)
         names = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
         self._name = re.compile(rf"(?<!\w)(?:{names})(?!\w)")
+        self._renamed = re.compile("|".join(map(re.escape, renames)))
 
     def in_table(self, table: Table, was: Table, path: Keys) -> Table:
         has_names_for_keys = self._has_names_for_keys(path)
         settled = _settled_keys(table, was, path)
         renamed = {}
         for key, value in table.items():
-            if has_names_for_keys or self._may_hold_names(key, value):
+            if has_names_for_keys or self._may_hold_names(key, value, path):
                 value = self._in_value(value, was.get(key, was.get(self._old_names.get(key, key))), (*path, key))
             if path[-1:] == ("costs",):
                 key = self._in_text(key, path)
@@ -104,9 +105,12 @@ class _Renamer:
             return True
         return path[:-1] == ("tables",) or (bool(path) and path[-1] in _HOLDING_NAMES)
 
-    def _may_hold_names(self, key: str, value: Any) -> bool:
+    def _may_hold_names(self, key: str, value: Any, path: Keys) -> bool:
         if key == "is":
             return isinstance(value, str) and value in self._kinds
+        if key == "also" and isinstance(value, list):
+            # No formula uses an argument's other words. They are the players'.
+            return "arguments" not in path
         return key not in _NEVER_NAMES
 
     def _in_value(self, value: Any, was: Any, path: Keys) -> Any:
@@ -121,6 +125,8 @@ class _Renamer:
         return value
 
     def _in_text(self, text: str, path: Keys) -> str:
+        if not self._renamed.search(text):
+            return text
         is_prose = any(key in _PROSE for key in path)
         is_formula = path[0] == "formulas" or path[-1] in _FORMULAS or text.startswith("=")
 
