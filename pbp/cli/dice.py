@@ -10,6 +10,7 @@ from pbp.cli.common import FREE_WORDS, as_tag_words, dice_option, game_option, j
 if TYPE_CHECKING:
     from pbp.game import Odds
 
+_RARE_TOTALS = "Rare totals may be missing."
 _BAR_WIDTH = 40
 
 
@@ -71,9 +72,12 @@ def _chart(found: "Odds") -> str:
     ]
     if (mean := found.mean) is not None:
         low, high = ("no limit" if bound is None else bound for bound in (found.lowest, found.highest))
-        lines.append(f"From {low} to {high}, with a mean of {float(mean):.7g}{exactly(mean)}")
-    if found.method == "simulated":
-        lines.append(f"Simulated with {found.trials:,} rolls, as the exact odds would take too long.")
+        digits = ".1f" if found.method == "simulated" else ".7g"
+        lines.append(f"From {low} to {high}, with a mean of {float(mean):{digits}}{exactly(mean)}")
+    if found.trials:
+        lines.append(f"Simulated with {found.trials:,} rolls, as the exact odds would take too long. {_RARE_TOTALS}")
+    elif found.method == "simulated":
+        lines.append(f"These dice can be thrown again and again, so the rarest ways are estimated. {_RARE_TOTALS}")
     elif found.method == "cut off":
         lines.append("The longest explosions are left out. The figures are right to six digits.")
     bars = [(str(start) if start == end else f"{start} to {end}", chance) for start, end, chance in found.bars()]

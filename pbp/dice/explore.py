@@ -12,6 +12,7 @@ from pbp.dice.sources import DiceSource, RandomDice
 
 Outcome = TypeVar("Outcome", bound=Hashable)
 _LARGEST_PACK = 100
+_RARE = Fraction(1, 10_000)
 
 
 class TooMuchWork(Exception):
@@ -38,24 +39,34 @@ class _Fork(Exception):
 
 
 class _Script:
-    def __init__(self, throws: tuple[tuple[int, ...], ...]) -> None:
+    def __init__(self, throws: tuple[tuple[int, ...], ...], afterwards: DiceSource | None) -> None:
         self._throws = iter(throws)
+        self._afterwards = afterwards
 
     def throw(self, role: str, count: int, faces: range) -> list[int]:
-        if (thrown := next(self._throws, None)) is None:
+        if (thrown := next(self._throws, None)) is not None:
+            return list(thrown)
+        if self._afterwards is None:
             raise _Fork(count, faces)
-        return list(thrown)
+        return self._afterwards.throw(role, count, faces)
 
 
-def explore(run: Callable[[DiceSource], Outcome], budget: Budget, cost: int) -> dict[Outcome, Fraction]:
-    """Give the exact chance of each outcome. `cost` is that of one run. Dice thrown together are taken unordered."""
+def explore(
+    run: Callable[[DiceSource], Outcome], budget: Budget, cost: int, *, is_endless: bool = False
+) -> dict[Outcome, Fraction]:
+    """Give the exact chance of each outcome. `cost` is that of one run. Dice thrown together are taken unordered.
+
+    Where the ways are endless, a rare one is not followed further, and one throw of the rest stands for all.
+    """
+    dice = RandomDice(random.Random(0)) if is_endless else None
     chances: dict[Outcome, Fraction] = {}
     paths: deque[tuple[tuple[tuple[int, ...], ...], int, int]] = deque([((), 1, 1)])
     while paths:
         # Breadth first, so that a question too large uses up its budget before many runs have been made.
         throws, ways, out_of = paths.popleft()
+        chance = Fraction(ways, out_of)
         try:
-            outcome = run(_Script(throws))
+            outcome = run(_Script(throws, dice if chance < _RARE else None))
         except _Fork as fork:
             sides, count = len(fork.faces), fork.count
             budget.spend(math.comb(sides + count - 1, count) * (cost + 20 * len(throws) + 3 * count))
@@ -63,7 +74,7 @@ def explore(run: Callable[[DiceSource], Outcome], budget: Budget, cost: int) -> 
                 orders = math.factorial(count) // math.prod(map(math.factorial, Counter(faces).values()))
                 paths.append(((*throws, faces), ways * orders, out_of * sides**count))
         else:
-            chances[outcome] = chances.get(outcome, 0) + Fraction(ways, out_of)
+            chances[outcome] = chances.get(outcome, 0) + chance
     return chances
 
 

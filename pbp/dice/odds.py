@@ -38,6 +38,7 @@ class Odds(Struct, kw_only=True):
     """None where there is no bound."""
     method: Method = "exact"
     trials: int = 0
+    """There are none if only the rarest explosions were simulated."""
     outcomes: dict[str, Fraction] = {}
     """The chance of each verdict, where there is one."""
     failing: dict[int, Fraction] = {}

@@ -1,6 +1,5 @@
 """The odds of an order, found by running the real rules for each way that the dice can fall."""
 
-import random
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,7 +8,7 @@ from fractions import Fraction
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pbp.dice import DiceSource, RandomDice, Roller, parse_list
+from pbp.dice import DiceSource, Roller, parse_list
 from pbp.dice.explore import Budget, TooMuchWork, explore, simulate_evenly
 from pbp.dice.odds import Odds, odds_of
 from pbp.dice.parser import is_comparison
@@ -19,6 +18,7 @@ from pbp.errors import RequestError
 from pbp.names import fold
 from pbp.rules.built_in import check_of, dice_of, start
 from pbp.rules.engine import Run
+from pbp.rules.explosions import Explosions, Streak, explosions_in
 from pbp.rules.narrative import worded
 from pbp.rules.orders import OUTCOMES, Cast, Order, Performed
 from pbp.rules.rulebook import Rules
@@ -113,12 +113,17 @@ def order_odds(rules: Rules, cast: Cast, order: Order, circumstances: Circumstan
     def once(source: DiceSource) -> _Ending:
         return _ending_of(played(source))
 
-    steps = played(RandomDice(random.Random(0))).names.work_done
+    first = Streak()
+    steps = played(first).names.work_done
+    explosions = explosions_in(lambda source: once(source)[0], first.throws)
+    cost = max(steps * _STEP_COST, _LEAST_RUN_COST)
+    trials = 0
     try:
-        return _as_odds(explore(once, Budget(), max(steps * _STEP_COST, _LEAST_RUN_COST)), trials=0)
+        found = explore(once, Budget(), cost, is_endless=explosions.are_endless)
     except TooMuchWork:
         trials = next((count for count in _TRIALS if count * steps <= _STEPS_SIMULATED), _TRIALS[-1])
-        return _as_odds(simulate_evenly(once, trials), trials=trials)
+        found = simulate_evenly(once, trials)
+    return _as_odds(found, explosions, trials)
 
 
 def _ending_of(run: Run) -> _Ending:
@@ -128,7 +133,7 @@ def _ending_of(run: Run) -> _Ending:
     return None, _outcomes_of(run) or _verdict_of(run)
 
 
-def _as_odds(found: dict[_Ending, Fraction], *, trials: int) -> Odds:
+def _as_odds(found: dict[_Ending, Fraction], explosions: Explosions, trials: int) -> Odds:
     chances: dict[int, Fraction] = defaultdict(Fraction)
     outcomes: dict[str, Fraction] = defaultdict(Fraction)
     failing: dict[int, Fraction] = defaultdict(Fraction)
@@ -144,9 +149,9 @@ def _as_odds(found: dict[_Ending, Fraction], *, trials: int) -> Odds:
     return Odds(
         chances=dict(sorted(chances.items())),
         failing=dict(failing),
-        lowest=min(chances, default=None),
-        highest=max(chances, default=None),
-        method="simulated" if trials else "exact",
+        lowest=None if explosions.have_no_least else min(chances, default=None),
+        highest=None if explosions.have_no_most else max(chances, default=None),
+        method="simulated" if trials or explosions.are_endless else "exact",
         trials=trials,
         outcomes=dict(sorted(outcomes.items(), key=lambda pair: ("success" not in pair[0], len(pair[0]), pair[0]))),
     )

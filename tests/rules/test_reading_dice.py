@@ -45,6 +45,16 @@ def test_odds_of_a_reading_agree_with_icepool(house):
     assert Fraction(odds["mean"]) == icepool.d6.pool(4).largest_count().mean()
 
 
+def test_a_long_repeat_is_not_taken_for_an_explosion(house):
+    game = house("""[actions.try]
+steps = [
+  { let = "total", be = 0 },
+  { repeat = 50, until = "r == 1", then = [{ let = "r", be = "d2" }, { let = "total", be = "total + r - 1" }] },
+]""")
+    odds = game.json("odds", "try who=Sigrun")
+    assert (odds["method"], odds["max"]) == ("exact", 50)
+
+
 def test_a_property_called_dice_is_still_a_property(house):
     game = house(
         '[items]\nMace = { dice = 3, highest = 4 }\n[actions.try]\narguments.item = { is = "item" }\n'

@@ -3,6 +3,7 @@
 from fractions import Fraction
 from itertools import product
 
+import icepool
 import pytest
 
 from tests.rules.conftest import assert_verified
@@ -218,8 +219,16 @@ def test_fate_verifies(fate):
     ],
 )
 def test_wild_die_odds_follow_aces(wild_die, words, expected):
-    # They are simulated, from a fixed seed.
-    assert chance(wild_die, words) == pytest.approx(expected, abs=0.02)
+    assert chance(wild_die, words) == pytest.approx(expected, abs=1e-9)
+
+
+def test_wild_die_odds_estimate_only_the_rarest_aces(wild_die):
+    best = icepool.highest(icepool.d8.explode(depth=12), icepool.d6.explode(depth=12))
+    odds = wild_die.json("odds", "Notice vs 30 who=Jo")
+    assert (odds["method"], odds["min"], odds["max"]) == ("simulated", 1, None)
+    assert Fraction(odds["outcomes"]["success"]) == pytest.approx(best.probability(">=", 30), abs=0.0005)
+    assert Fraction(odds["mean"]) == pytest.approx(best.mean(), abs=0.005)
+    assert "mean of 6.5\nThese dice can be thrown again and again" in wild_die.run("odds", "Notice who=Jo").stdout
 
 
 def test_wild_die_an_amended_raise_throws_only_its_own_die(wild_die):

@@ -88,6 +88,30 @@ def test_the_odds_of_each_kind_of_roll(bench, answers, words, total, success):
     assert bench.is_sound()
 
 
+@pytest.mark.parametrize(
+    ("dice", "die"),
+    [("6d6 + 1d6", 7 @ d6), ("7d4ro1", 7 @ d(4).reroll([1], depth=1))],
+)
+def test_rare_throws_of_dice_that_do_not_explode_stay_exact(bench, dice, die):
+    odds = bench.roll(dice=dice).odds("Strength")
+    assert (odds.method, odds.chances) == ("exact", chances(die + 3))
+
+
+@pytest.mark.parametrize(
+    ("dice", "has_least", "has_most"),
+    [
+        ("d6!", True, False),
+        ("d6! - d6!", False, False),
+        ("d20 - d4!", False, True),
+        ("min(d6!, 20)", True, True),
+        ("8d6!", True, False),
+    ],
+)
+def test_a_total_that_explodes_has_no_bound_on_that_side(bench, dice, has_least, has_most):
+    odds = bench.roll(dice=dice).odds("Strength")
+    assert (odds.lowest is not None, odds.highest is not None) == (has_least, has_most)
+
+
 def test_a_pool_that_explodes(bench):
     odds = bench.roll(kind="pool", dice="d10", lowest_hit="8", explodes="yes", usual="2").odds("Strength")
     one = d10.map(lambda face: 1 + icepool.Again if face == 10 else int(face >= 8), again_depth=8)
