@@ -1,6 +1,7 @@
 """The GM's screen."""
 
 import os
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -104,6 +105,8 @@ def _run(
             started(address)
             await stopping.wait()
 
+    # While odds or fights are worked out, a page waits this long for its turn after each query. The default is 5 ms.
+    sys.setswitchinterval(0.0002)
     asyncio.run(until_stopped())
 
 

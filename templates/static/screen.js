@@ -74,7 +74,8 @@ async function fetchKnown(url, options) {
   const door = response.status === 403 && (await parsePage(response)).getElementById("door");
   if (!door) return response;
   door.elements.key.value = localStorage.getItem("key");
-  return fetch("/door", { method: "POST", body: new URLSearchParams(new FormData(door)) });
+  await fetch("/door", { method: "POST", body: new URLSearchParams(new FormData(door)), redirect: "manual" });
+  return fetch(url, options);
 }
 
 async function fetchPage(url, options) {
@@ -88,6 +89,8 @@ async function fetchPage(url, options) {
     return null;
   }
 }
+
+const announceInput = (element) => element.dispatchEvent(new Event("input", { bubbles: true }));
 
 function askBeforeLeaving(form, isUnsaved) {
   let isSending = false;

@@ -83,6 +83,19 @@ def test_an_open_inbox_goes_on_after_a_restart(page, game):
         expect(page.locator(".reply summary")).to_contain_text("#1 Vasquez")
 
 
+def test_an_open_workshop_goes_on_after_a_restart_and_keeps_what_is_typed(page, game):
+    with run_of(game) as first:
+        page.goto(first)
+        page.goto(urljoin(page.url, "games/game/workshop"))
+        expect(page.locator("#odds h3")).to_be_visible()
+    with run_of(game, after=first):
+        page.get_by_label("In one line").fill("Ships at sea")
+        expect(page.locator("#odds:not([aria-busy]) h3")).to_be_visible()
+        expect(page.locator("#sample > *")).to_have_class("sample")
+        page.reload()
+        expect(page.get_by_label("In one line")).to_have_value("Ships at sea")
+
+
 def test_a_form_left_open_over_a_restart_keeps_what_was_typed(page, game):
     with run_of(game) as first:
         page.goto(first)

@@ -12,7 +12,8 @@ from tests.web.visitor import entries
 def begin(page, gm, start="scratch"):
     page.goto(gm.address)
     page.get_by_label("starting from").select_option(label=start)
-    press(page, "Write my rules")
+    with page.expect_navigation():
+        press(page, "Write my rules")
 
 
 def go(page, title):
@@ -88,6 +89,105 @@ def test_only_the_questions_that_apply_are_asked_and_a_slip_is_marked_as_it_is_t
     first = page.locator("#sample").inner_text()
     press(page, "Roll again")
     expect(page.locator("#sample")).not_to_have_text(first, use_inner_text=True)
+
+
+def stop_the_clock(page):
+    page.clock.install(time=0)
+    page.clock.pause_at(60)
+
+
+def test_the_reply_follows_each_key_with_no_pause(serve, page):
+    begin(page, serve())
+    go(page, "Rolls")
+    stop_the_clock(page)
+    page.get_by_role("textbox", name="Plus").fill("stat")
+    page.keyboard.type(" + 3")
+    expect(page.locator("#sample")).to_contain_text("d20 (9) + Strength 4 + 3")
+    page.clock.run_for(1000)
+    expect(page.locator("#odds")).to_contain_text("80%success")
+
+
+def test_a_half_typed_answer_is_marked_only_once_the_typing_stops(serve, page):
+    begin(page, serve())
+    go(page, "Rolls")
+    stop_the_clock(page)
+    with page.expect_event("requestfinished", lambda request: request.url.endswith("/sample")):
+        page.get_by_role("textbox", name="Plus").fill("stat +")
+    expect(page.locator("#sample")).to_contain_text("d20 (9) + Strength 4")
+    page.clock.run_for(1000)
+    expect(page.get_by_role("textbox", name="Plus")).to_have_attribute("aria-invalid", "true")
+
+
+def test_a_reply_that_later_keys_overtake_is_shown_and_those_are_asked_about_together(serve, page):
+    asked = []
+    shown = []
+
+    def type_on(route):
+        asked.append(route.request.post_data_json["groups.g0.names"])
+        shown.append(page.locator("#sample").inner_text())
+        if asked == ["N"]:
+            page.keyboard.type("erve")
+        route.continue_()
+
+    page.route("**/workshop/sample", type_on)
+    begin(page, serve())
+    page.get_by_label("The names of the stats").fill("N")
+    expect(page.locator("#sample")).to_contain_text("Nerve")
+    assert asked == ["N", "Nerve"]
+    assert "d20 (9) + N 4" in shown[1]
+
+
+@pytest.mark.parametrize("part", ["sample", "odds"])
+def test_a_question_that_fails_is_asked_again(serve, page, part):
+    failed = []
+
+    def fail_once(route):
+        if "Nerve" in route.request.post_data and not failed:
+            failed.append(route)
+            route.abort()
+        else:
+            route.continue_()
+
+    page.route(f"**/workshop/{part}", fail_once)
+    page.clock.install()
+    begin(page, serve())
+    page.get_by_label("The names of the stats").fill("Nerve")
+    expect(page.locator("#offline")).to_be_visible()
+    page.clock.run_for(5000)
+    expect(page.locator("#sample")).to_contain_text("Nerve")
+    expect(page.locator("#odds:not([aria-busy])")).to_contain_text("success")
+    expect(page.locator("#offline")).to_be_hidden()
+
+
+def test_nothing_is_kept_once_the_form_has_been_sent(serve, page):
+    asked = []
+
+    def discard_first(route):
+        page.get_by_role("button", name="Discard").click()
+        route.continue_()
+
+    page.route("**/workshop/sample", discard_first)
+    page.on("dialog", lambda dialog: dialog.accept())
+    begin(page, serve())
+    expect(page.locator("#odds")).to_contain_text("success")
+    # The page stays, as it does while its form is on the way.
+    page.evaluate("addEventListener('submit', (event) => event.preventDefault())")
+    page.on("request", lambda request: asked.append(request.url.rpartition("/")[2]))
+    page.get_by_label("The names of the stats").fill("Nerve")
+    expect(page.locator("#sample")).to_contain_text("Nerve")
+    assert asked == ["sample"]
+
+
+def test_a_sample_character_stays_in_the_trial_while_being_renamed(serve, page):
+    begin(page, serve())
+    go(page, "Sample characters")
+    page.get_by_role("combobox", name="Who").select_option("Bandit")
+    page.locator("input[value=Bandit]").fill("Big  Bob")
+    expect(page.locator("#sample")).to_contain_text("#1 Big Bob")
+    page.locator("input[value=Hero]").fill("Heroine")
+    expect(page.get_by_role("combobox", name="Who")).to_contain_text("Heroine")
+    expect(page.locator("#odds:not([aria-busy])")).to_be_visible()
+    expect(page.locator("#sample")).to_contain_text("#1 Big Bob")
 
 
 @pytest.mark.parametrize(

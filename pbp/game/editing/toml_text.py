@@ -1,6 +1,6 @@
 """Making a TOML text say something else, by rewriting only the statements that differ.
 
-tomlkit takes a third of a second over a large rule file, and the workshop does this at every pause in typing.
+tomlkit takes a third of a second over a large rule file, and the workshop does this at every key.
 """
 
 import re
