@@ -5,11 +5,23 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import catch_up, commands, dice, features, pages, reading, requests, scanning, scenes, watching
+from benchmarks import (
+    catch_up,
+    commands,
+    dice,
+    features,
+    pages,
+    reading,
+    requests,
+    scanning,
+    scenes,
+    watching,
+    workshop,
+)
 
 PARTS = {
     module.__name__.rpartition(".")[2]: module
-    for module in (dice, scanning, catch_up, commands, features, scenes, pages, reading, requests, watching)
+    for module in (dice, scanning, catch_up, commands, features, scenes, pages, workshop, reading, requests, watching)
 }
 
 if unknown := set(sys.argv[1:]).difference(PARTS):

@@ -1,6 +1,11 @@
 """Seeded threads and games to measure with."""
 
 import random
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -60,3 +65,20 @@ def game_of(scratch: Path, entries: int, sheets: int) -> Path:
             game.resolve(*posts)
         game.status()
     return folder
+
+
+@contextmanager
+def served(game: Path, scratch: Path) -> Iterator[str]:
+    """Run a real `pbp serve`, and give its address."""
+    server = subprocess.Popen(
+        [sys.executable, "-m", "pbp", "serve", game, "--no-browser", "--port", "0"],
+        env={"PBP_HOME": tempfile.mkdtemp(dir=scratch)},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
+    )
+    try:
+        yield server.stdout.readline().strip()
+    finally:
+        server.terminate()
+        server.communicate()
