@@ -62,7 +62,7 @@ class ActionRun(_ScriptRun):
             raise self._gone()
         script = self.rules.program.actions[order.action]
         self.names.action = order.action
-        self.subjects.add(fold(order.action))
+        self.subjects.update([fold(order.action), fold(f"{order.action}.total")])
         if order.new_name:
             self.sheets.write(order.actor, "name", order.new_name)
         else:

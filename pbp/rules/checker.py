@@ -348,7 +348,7 @@ class Checker:
             return
         for action in rules.actions.values():
             self.modifiable += [choice for argument in action.arguments.values() for choice in rules.choices(argument)]
-        folded = set(map(fold, self.modifiable))
+        folded = {*map(fold, self.modifiable), *(fold(f"{action}.total") for action in rules.actions)}
         for borne in rules.program.modifiers:
             self._modification(borne.modification, folded)
 

@@ -1,6 +1,7 @@
 """Each kind of roll that the workshop writes, against odds that icepool works out by itself."""
 
 from collections import Counter
+from copy import copy
 from fractions import Fraction
 from itertools import product
 
@@ -110,6 +111,59 @@ def test_rare_throws_of_dice_that_do_not_explode_stay_exact(bench, dice, die):
 def test_a_total_that_explodes_has_no_bound_on_that_side(bench, dice, has_least, has_most):
     odds = bench.roll(dice=dice).odds("Strength")
     assert (odds.lowest is not None, odds.highest is not None) == (has_least, has_most)
+
+
+def dazed(bench, who, bonus="-1"):
+    bench.fill("conditions", rows("conditions", ["bonus"], ("dazed", bonus)))
+    bench.text = bench.text.replace(f"[cast.{who}]\n", f'[cast.{who}]\nconditions = ["dazed"]\n')
+    return bench
+
+
+@pytest.mark.parametrize(
+    "case", ["a die plus a stat", "roll under", "a pool", "the highest of a pool", "opposed pools"]
+)
+@pytest.mark.parametrize("is_condition_first", [True, False])
+def test_a_condition_s_penalty_does_what_the_same_penalty_in_the_tag_does(bench, case, is_condition_first):
+    answers, words, _, _ = CASES[case]
+    wanted = copy(bench).roll(**answers).odds(f"{words} mod=-1")
+    bench = dazed(bench, "Hero").roll(**answers) if is_condition_first else dazed(bench.roll(**answers), "Hero")
+    assert bench.odds(words) == wanted
+    assert "-1" in bench.fields("conditions").values()
+
+
+@pytest.mark.parametrize(
+    ("case", "success"),
+    [
+        ("opposed", d20 + 3 > d20 + 1),
+        ("opposed pools", hits(3, d6, 4) > hits(1, d6, 4)),
+        ("under, and then avoided", (d10 <= 3) & (d10 > 1)),
+    ],
+)
+def test_a_condition_hinders_the_other_side_of_an_opposed_roll(bench, case, success):
+    answers, words, _, _ = CASES[case]
+    odds = dazed(bench, "Bandit").roll(**answers).odds(words)
+    assert odds.outcomes["success"] == success.probability(True)
+
+
+def test_a_condition_counts_once_in_each_of_two_kinds_of_roll(bench):
+    dazed(bench, "Hero").roll(kind="under", dice="d10").fill("rolls", add="attack")
+    bench.roll("a1", name="damage", kind="add", dice="d1", against="difficulty", usual="1", amount="the roll")
+    assert bench.odds("Strength").outcomes["success"] == (d10 <= 2).probability(True)
+    assert "hits Bandit for 3" in bench.reply("damage Strength Bandit")
+
+
+@pytest.mark.parametrize(
+    ("start", "who", "words", "bonus", "success"),
+    [
+        ("percentile", "Ada", "Listen", "-20", d100 <= 20),
+        ("percentile", "Ada", "luck", "-20", d100 <= 25),
+        ("pool", "Sable", "Agility", "-1", hits(2, d6, 5) >= 1),
+        ("blades", "Vesper", "act Prowl", "-1", d6 >= 4),
+    ],
+)
+def test_a_penalty_is_one_in_shipped_rules_that_roll_under_or_roll_pools(start, who, words, bonus, success):
+    odds = dazed(Bench(start), who, bonus).odds(words, who)
+    assert odds.outcomes["success"] == success.probability(True)
 
 
 def test_a_pool_that_explodes(bench):

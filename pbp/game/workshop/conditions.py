@@ -4,6 +4,7 @@ import msgspec
 from msgspec import Struct
 
 from pbp.game.editing.toml_text import Table
+from pbp.game.workshop.bonuses import bonus_in, modifiers_for, places_for_bonus
 from pbp.game.workshop.cells import LOCKED, BadCell, number_in, put, put_flag, shown, whole_number
 from pbp.game.workshop.formulas import as_amount, as_formula, in_words
 from pbp.game.workshop.grids import Grid, Renames, edited, grid_of
@@ -15,24 +16,20 @@ class Conditions(Struct):
     conditions: Grid = msgspec.field(default_factory=Grid)
 
 
-def _bonus(formula: object) -> list[Table]:
-    return [{"on": "total", "add": formula}]
-
-
 def _harm(table: Table, formula: object) -> list[Table]:
     return [{"take": formula, "from": table.get("health")}]
 
 
 def read(table: Table) -> Conditions:
     rows = {}
+    places = places_for_bonus(table)
     for name, condition in table.get("conditions", {}).items():
-        modifies = condition.get("modifies", [])
         each_turn = condition.get("each_turn", [])
-        bonus = modifies[0].get("add") if modifies else None
+        bonus = bonus_in(condition, places)
         harm = each_turn[0].get("take") if each_turn else None
         rows[name] = {
             "stops": next((key for key in _STOPS if condition.get(key)), ""),
-            "bonus": in_words(bonus) if modifies in ([], _bonus(bonus)) else LOCKED,
+            "bonus": LOCKED if bonus is None and condition.get("modifies") else in_words(bonus),
             "harm": in_words(harm) if each_turn in ([], _harm(table, harm)) else LOCKED,
             "turns": LOCKED if "lasts" in condition else shown(condition.get("turns")),
             "about": shown(condition.get("about")),
@@ -41,12 +38,15 @@ def read(table: Table) -> Conditions:
 
 
 def write(table: Table, old: Conditions, new: Conditions) -> Renames:
+    places = places_for_bonus(table)
+
     def change(condition: Table, column: str, text: str) -> Table:
         if column == "stops":
             for key in _STOPS:
                 put_flag(condition, key, key == text)
         elif column == "bonus":
-            put(condition, "modifies", _bonus(number_in(text) or as_formula(text, table)) if text else None)
+            bonus = number_in(text) or as_formula(text, table)
+            put(condition, "modifies", modifiers_for(bonus, places) if text else None)
         elif column == "harm":
             if text and not table.get("health"):
                 raise BadCell("These rules have no health to lose. Give it a name under “Health and turns”.")

@@ -10,6 +10,7 @@ from msgspec import Struct
 from pbp.errors import FileError, PbpError
 from pbp.game.editing.toml_text import Table, rewritten_and_parsed
 from pbp.game.workshop import cast, conditions, health, items, rolls, stats, tables
+from pbp.game.workshop.bonuses import refit_bonuses
 from pbp.game.workshop.grids import Renames
 from pbp.game.workshop.renaming import carry_renames
 from pbp.game.workshop.roll_refitting import refit_rolls
@@ -107,6 +108,7 @@ class RuleForms:
             return self._files[0]
         carry_renames(before, table, renames)
         refit_rolls(before, table)
+        refit_bonuses(before, table)
         items.make_room_for_items(table)
         cast.refit_cast(before, table, renames)
         return self._file_for(table, renames)

@@ -9,9 +9,9 @@ from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.critical_dice import added_terms
 from pbp.game.workshop.roll_answers import Roll, results_name
 from pbp.game.workshop.roll_criticals import naturals_in
-from pbp.game.workshop.roll_steps import CHANCE_DIE, POOL_READINGS, row_for, steps_of
+from pbp.game.workshop.roll_steps import CHANCE_DIE, DICE_POOL, NEEDED, POOL_READINGS, THEIRS, row_for, steps_of
 
-_POOL = re.compile(r"\(max\((.*), 0\)\)(d\d+)(!?)(cs>=\(tn\)|kh1|)(f1)?")
+_POOL = re.compile(rf"\(max\({DICE_POOL}, 0\)\)(d\d+)(!?)(cs>=\(tn\)|kh1|)(f1)?")
 _RESULT_CELLS = {"name", "outcome", "critical", "say", "amount", "backlash"}
 
 
@@ -22,7 +22,7 @@ def rolls_of(table: Table) -> dict[str, Roll]:
 
 def _roll_in(name: str, action: Table, table: Table) -> Roll | None:
     steps = action["steps"]
-    if not steps or steps[0].get("let") != "total":
+    if not steps or steps[0].get("let") not in ("total", DICE_POOL):
         return None
     arguments = action.get("arguments", {})
     roll = Roll(
@@ -57,25 +57,22 @@ def _without_mod(formula: str) -> str:
 def _read_throws(roll: Roll, steps: list[Table], arguments: Table) -> None:
     total, against = _be(steps, "total"), _be(steps, "against")
     if pool := _POOL.fullmatch(total):
-        roll.kind, roll.value, roll.dice = "pool", _without_mod(pool[1]), pool[2]
-        roll.explodes, roll.ones_cancel = bool(pool[3]), bool(pool[5])
-        roll.reading = next(reading for reading, suffix in POOL_READINGS.items() if suffix == pool[4])
+        roll.kind, roll.value, roll.dice = "pool", _without_mod(_be(steps, DICE_POOL)), pool[1]
+        roll.explodes, roll.ones_cancel = bool(pool[2]), bool(pool[4])
+        roll.reading = next(reading for reading, suffix in POOL_READINGS.items() if suffix == pool[3])
         roll.chance_die = any(step.get("label") == CHANCE_DIE for step in steps)
         roll.lowest_hit = _last_number(arguments.get("tn", {})) or 0
     elif total.endswith(" + mod"):
         roll.dice, _, roll.value = _without_mod(total).partition(" + ")
     else:
-        roll.kind, roll.dice, roll.value = "under", total, _without_mod(against)
-        roll.theirs = _be(steps, "avoided").removeprefix(total).lstrip(" <=")
-        roll.against = "opposed" if roll.theirs else "nothing"
-        return
-    if not against:
+        roll.kind, roll.dice, roll.value = "under", total, _without_mod(_be(steps, NEEDED))
+    roll.theirs = _be(steps, THEIRS[roll.kind])
+    if roll.theirs:
+        roll.against = "opposed"
+    elif roll.kind == "under" or not against:
         roll.against = "nothing"
     elif against == "check":
         roll.usual = _last_number(arguments.get("check", {}))
-    elif any(step.get("label") == "{target} rolls" for step in steps):
-        their_pool = _POOL.fullmatch(against) if pool else None
-        roll.against, roll.theirs = "opposed", their_pool[1] if their_pool else against
     else:
         roll.against, roll.defence = "defence", against
 

@@ -7,6 +7,11 @@ from pbp.game.workshop.roll_answers import Roll, results_name
 
 CHANCE_DIE = "Chance die"
 POOL_READINGS = {"count": "cs>=(tn)", "sum": "", "highest": "kh1"}
+# The values that a condition's bonus changes, where that is not the roller's total.
+DICE_POOL = "dice_pool"
+NEEDED = "needed"
+THEIRS = {"add": "their_roll", "under": "they_need", "pool": "their_pool"}
+_IS_EMPTY_POOL = f"{DICE_POOL} <= 0"
 
 
 def steps_of(name: str, roll: Roll, health: str) -> list[Table]:
@@ -17,43 +22,52 @@ def _sum(*terms: str) -> str:
     return " + ".join(filter(None, terms))
 
 
-def _pool(roll: Roll, size: str) -> str:
-    dice = f"(max({size}, 0)){roll.dice}{'!' if roll.explodes else ''}{POOL_READINGS[roll.reading]}"
-    return f"{dice}f1" if roll.ones_cancel and roll.reading == "count" else dice
-
-
 def _throws(roll: Roll) -> list[Table]:
     if roll.kind == "under":
         return [
             {"let": "total", "be": roll.dice, "label": "Roll"},
-            {"let": "against", "be": _sum(roll.value, "mod"), "label": "Needed"},
+            {"let": NEEDED, "be": _sum(roll.value, "mod"), "label": "Needed"},
+            {"let": "against", "be": NEEDED},
         ]
-    total = {"let": "total", "be": _sum(roll.dice, roll.value, "mod")}
-    theirs = roll.theirs
     if roll.kind == "pool":
-        total["be"] = _pool(roll, _sum(roll.value, "mod"))
-        theirs = _pool(roll, theirs)
-        if roll.reading == "count":
-            total["label"] = "Successes"
-    steps = [total, *_chance_die(roll)]
+        return [*_pool(roll), *_opposition(roll)]
+    return [{"let": "total", "be": _sum(roll.dice, roll.value, "mod")}, *_opposition(roll)]
+
+
+def _opposition(roll: Roll) -> list[Table]:
     if roll.against == "difficulty":
-        steps.append({"let": "against", "be": "check"})
-    elif roll.against == "defence":
-        steps.append({"let": "against", "be": roll.defence, "label": "Needed"})
-    elif roll.against == "opposed":
-        steps.append({"let": "against", "be": theirs, "label": "{target} rolls"})
-    return steps
+        return [{"let": "against", "be": "check"}]
+    if roll.against == "defence":
+        return [{"let": "against", "be": roll.defence, "label": "Needed"}]
+    if roll.against != "opposed":
+        return []
+    theirs = THEIRS[roll.kind]
+    if roll.kind == "pool":
+        return [
+            {"let": theirs, "be": roll.theirs, "label": "{target}'s dice"},
+            {"let": "against", "be": _pool_of(roll, theirs), "label": "{target} rolls"},
+        ]
+    return [{"let": theirs, "be": roll.theirs, "label": "{target} rolls"}, {"let": "against", "be": theirs}]
+
+
+def _pool(roll: Roll) -> list[Table]:
+    size = {"let": DICE_POOL, "be": _sum(roll.value, "mod"), "label": "Dice"}
+    total = {"let": "total", "be": _pool_of(roll, DICE_POOL)}
+    if roll.reading == "count":
+        total["label"] = "Successes"
+    return [size, total, *_chance_die(roll)]
+
+
+def _pool_of(roll: Roll, size: str) -> str:
+    dice = f"(max({size}, 0)){roll.dice}{'!' if roll.explodes else ''}{POOL_READINGS[roll.reading]}"
+    return f"{dice}f1" if roll.ones_cancel and roll.reading == "count" else dice
 
 
 def _chance_die(roll: Roll) -> list[Table]:
     if not roll.chance_die:
         return []
     die = f"1{roll.dice}{'!' if roll.explodes else ''}cs>={roll.dice.removeprefix('d')}"
-    return [{"when": _is_empty_pool(roll), "let": "total", "be": die, "label": CHANCE_DIE}]
-
-
-def _is_empty_pool(roll: Roll) -> str:
-    return f"{_sum(roll.value, 'mod')} <= 0"
+    return [{"when": _IS_EMPTY_POOL, "let": "total", "be": die, "label": CHANCE_DIE}]
 
 
 def _outcomes(name: str, roll: Roll) -> list[Table]:
@@ -69,7 +83,7 @@ def _outcomes(name: str, roll: Roll) -> list[Table]:
 
 
 def _overruling_criticals(name: str, roll: Roll) -> list[Table]:
-    worst = f"{_is_empty_pool(roll)} and total.highest == 1" if roll.chance_die else roll.worst
+    worst = f"{_IS_EMPTY_POOL} and total.highest == 1" if roll.chance_die else roll.worst
     steps = []
     for test, outcome in ((worst, "failure"), (roll.best, "success")):
         if not test:
@@ -84,10 +98,11 @@ def _comparison(name: str, roll: Roll) -> list[Table]:
     sign = ("<" if roll.kind == "under" else ">") + ("" if roll.ties_fail else "=")
     passes = f"total {sign} against"
     if roll.kind == "under" and roll.against == "opposed":
-        avoids = f"{roll.dice} {sign} {roll.theirs}"
-        steps.append(
-            {"when": f"{passes} and not outcome", "let": "avoided", "be": avoids, "label": "{target} avoids it"}
-        )
+        may_be_avoided = f"{passes} and not outcome"
+        theirs = THEIRS["under"]
+        avoids = f"{roll.dice} {sign} {theirs}"
+        steps.append({"when": may_be_avoided, "let": theirs, "be": roll.theirs, "label": "{target} needs"})
+        steps.append({"when": may_be_avoided, "let": "avoided", "be": avoids, "label": "{target} avoids it"})
         steps.append({"when": "avoided", "outcome": "failure", "verdict": "is avoided by {target}"})
     if roll.results:
         steps.append({"degree": f"{results_name(name)}({'difference' if roll.has_against else 'total'})"})
