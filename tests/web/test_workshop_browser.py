@@ -91,6 +91,24 @@ def test_only_the_questions_that_apply_are_asked_and_a_slip_is_marked_as_it_is_t
     expect(page.locator("#sample")).not_to_have_text(first, use_inner_text=True)
 
 
+def test_a_pool_of_two_stats_with_nine_again_and_botches(serve, page):
+    begin(page, serve())
+    go(page, "Rolls")
+    expect(page.get_by_label("A critical failure is")).to_be_hidden()
+    page.get_by_label("A dice pool").check()
+    page.get_by_role("textbox", name="Die", exact=True).fill("d10")
+    page.get_by_role("textbox", name="How many", exact=True).fill("stat + second stat")
+    page.get_by_label("A die succeeds on at least").fill("8")
+    page.get_by_label("A die explodes on at least").fill("9")
+    page.get_by_label("A critical failure is").select_option(label="No success, and any 1")
+    expect(page.locator("#sample")).to_contain_text("Strength 4 + Agility")
+    expect(page.locator("#sample")).to_contain_text("d10e>=9cs>=8")
+    go(page, "Stats")
+    go(page, "Rolls")
+    expect(page.get_by_label("A die explodes on at least")).to_have_value("9")
+    expect(page.get_by_label("A critical failure is")).to_have_value("any")
+
+
 def stop_the_clock(page):
     page.clock.install(time=0)
     page.clock.pause_at(60)

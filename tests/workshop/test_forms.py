@@ -49,9 +49,11 @@ ANSWERS = st.fixed_dictionaries(
     {
         "kind": st.sampled_from(["add", "under", "pool"]),
         "dice": st.sampled_from(["d6", "d10"]),
-        "value": st.sampled_from(["stat", "Strength + 2", "stat + Wits"]),
+        "value": st.sampled_from(["stat", "Strength + 2", "stat + Wits", "stat + another stat"]),
         "reading": st.sampled_from(["count", "sum", "highest"]),
         "lowest_hit": st.just("4"),
+        "again": st.sampled_from(["", "5", "6"]),
+        "botch": st.sampled_from(["", "any", "most"]),
         "against": st.sampled_from(["difficulty", "defence", "opposed", "nothing"]),
         "usual": st.sampled_from(["", "3"]),
         "defence": st.just("2 + target's stat"),
@@ -65,7 +67,8 @@ ANSWERS = st.fixed_dictionaries(
         "results": st.sampled_from([(), [("0 or less", "failure"), ("1-2", "success"), ("3+", "critical success")]]),
     }
     | dict.fromkeys(
-        ["ones_cancel", "explodes", "chance_die", "ties_fail", "advantage", "takes_turn"], st.sampled_from(["", "yes"])
+        ["ones_cancel", "top_counts_twice", "two_tops", "chance_die", "ties_fail", "advantage", "takes_turn"],
+        st.sampled_from(["", "yes"]),
     )
 )
 
@@ -383,6 +386,17 @@ def test_sample_characters_can_swap_names():
     before = bench.table["cast"]
     bench.fill("cast", {"cast.rows.r0.name": "Bandit", "cast.rows.r1.name": "Hero"})
     assert bench.table["cast"] == {"Bandit": before["Hero"], "Hero": before["Bandit"]}
+
+
+@pytest.mark.parametrize("again", ["1", "7", "yes"])
+def test_a_pool_explodes_on_a_face_of_its_die_that_lets_it_stop(again):
+    typed = {"kind": "pool", "dice": "d6", "lowest_hit": "5", "again": again}
+    found = faults("rolls", {f"rolls.a0.{name}": answer for name, answer in typed.items()})
+    assert found == {"rolls.a0.again": "Give the lowest face that rolls again, from 2 to 6."}
+
+
+def test_stat_plus_stat_is_asked_about():
+    assert "stat + second stat" in faults("rolls", {"rolls.a0.value": "Stat + stat"})["rolls.a0.value"]
 
 
 def test_naturals_may_be_below_zero():

@@ -30,6 +30,7 @@ def hits(size, die, lowest):
     return size @ die.map(lambda face: int(face >= lowest))
 
 
+SIX_TWICE = d6.map({1: 0, 2: 0, 3: 0, 4: 0, 5: 1, 6: 2})
 CASES = {
     "a die plus a stat": ({}, "Strength dc=15", d20 + 3, d20 + 3 >= 15),
     "the usual difficulty, and a bonus": ({"dice": "2D6", "usual": "9"}, "Agility mod=-1", 2 @ d6 + 1, 2 @ d6 + 1 >= 9),
@@ -76,6 +77,19 @@ CASES = {
         {"kind": "pool", "dice": "d6", "lowest_hit": "4", "against": "opposed", "ties_fail": "yes"},
         "Strength target=Bandit", hits(3, d6, 4), hits(3, d6, 4) > hits(2, d6, 4),
     ),
+    "opposed pools whose top face counts twice": (
+        {"kind": "pool", "dice": "d6", "lowest_hit": "5", "against": "opposed", "top_counts_twice": "yes"},
+        "Strength target=Bandit", 3 @ SIX_TWICE, 3 @ SIX_TWICE >= 2 @ SIX_TWICE,
+    ),
+    "a pool of two stats": (
+        {"kind": "pool", "dice": "d6", "lowest_hit": "5", "value": "stat + a second stat", "usual": "2"},
+        "Strength + Agility", hits(5, d6, 5), hits(5, d6, 5) >= 2,
+    ),
+    "two stats on each side": (
+        {"value": "stat + another stat", "against": "opposed"},
+        "Strength Agility target=Bandit", d20 + 5, d20 + 5 >= d20 + 3,
+    ),
+    "one stat and any other": ({"value": "Strength + the other stat"}, "Agility", d20 + 5, d20 + 5 >= 12),
 }  # fmt: skip
 
 
@@ -166,10 +180,33 @@ def test_a_penalty_is_one_in_shipped_rules_that_roll_under_or_roll_pools(start, 
     assert odds.outcomes["success"] == success.probability(True)
 
 
-def test_a_pool_that_explodes(bench):
-    odds = bench.roll(kind="pool", dice="d10", lowest_hit="8", explodes="yes", usual="2").odds("Strength")
-    one = d10.map(lambda face: 1 + icepool.Again if face == 10 else int(face >= 8), again_depth=8)
-    assert float(odds.outcomes["success"]) == pytest.approx(float((3 @ one >= 2).probability(True)), abs=0.025)
+@pytest.mark.parametrize(("typed", "again"), [("10", 10), ("9-Again", 9), ("8+", 8)])
+def test_a_pool_that_explodes(bench, typed, again):
+    odds = bench.roll(kind="pool", dice="d10", lowest_hit="8", again=typed, usual="2").odds("Agility")
+    one = d10.map(lambda face: 1 + icepool.Again if face >= again else int(face >= 8), again_depth=8)
+    assert float(odds.outcomes["success"]) == pytest.approx(float((2 @ one >= 2).probability(True)), abs=0.005)
+    assert bench.fields("rolls")["rolls.a0.again"] == str(again)
+
+
+@pytest.mark.parametrize(
+    ("botch", "is_botch"),
+    [("any", lambda faces: 1 in faces), ("most", lambda faces: faces.count(1) > 2)],
+)
+def test_the_criticals_of_a_pool(bench, botch, is_botch):
+    bench.roll(kind="pool", dice="d6", lowest_hit="5", ones_cancel="yes", usual="2", two_tops="yes", botch=botch)
+
+    def ending(*faces):
+        successes = sum(face >= 5 for face in faces)
+        if successes - faces.count(1) >= 2:
+            return "critical success" if faces.count(6) >= 2 else "success"
+        return "critical failure" if successes == 0 and is_botch(faces) else "failure"
+
+    wanted = chances(icepool.map(ending, d6, d6, d6, d6))
+    for plain in ("success", "failure"):
+        wanted[plain] += wanted[f"critical {plain}"]
+    assert bench.odds("Strength mod=1").outcomes == wanted
+    assert bench.odds("Strength mod=-4").outcomes == {"failure": 1}
+    assert bench.fields("rolls")["rolls.a0.botch"] == botch
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pbp.game.editing.toml_text import Table
-from pbp.game.workshop.roll_steps import DICE_POOL, NEEDED, THEIRS
+from pbp.game.workshop.roll_answers import DICE_POOL, NEEDED, THEIRS
 
 
 def places_for_bonus(table: Table) -> Table:

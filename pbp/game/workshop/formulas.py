@@ -8,7 +8,7 @@ from pbp.dice.tree import Call, Dice, Logic, Name, SizedDice
 from pbp.errors import FormulaError
 from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.cells import BadCell, shown
-from pbp.game.workshop.sheet_names import groups_of, members_of, one_of, value_names
+from pbp.game.workshop.sheet_names import choosers, groups_of, members_of, value_names
 from pbp.names import fold
 
 _SPOKEN = (
@@ -37,20 +37,29 @@ def in_words(formula: object) -> str:
 
 def _same_member(found: re.Match[str]) -> str:
     group = found[0].removeprefix("target.").partition("(")[0]
-    return f"target.{found[1]}" if one_of(group) == found[1] else found[0]
+    return f"target.{found[1]}" if found[1] in choosers(group) else found[0]
 
 
 def as_formula(typed: str, table: Table) -> str:
     text = _reworded_around_names(typed.replace("’", "'"), table)
     text = re.sub(r"""(?i)\b(?:target(?:'s)?|their) "([^"]+)\"""", lambda found: _quoted_member(found, table), text)
     for group in groups_of(table):
-        word = one_of(group)
-        text = re.sub(rf"(?i)\btarget\.{re.escape(word)}\b(?! ?[\w(])", f"target.{group}({word})", text)
+        text = _with_choosers(text, group)
     try:
         if text:
             parse(text)
     except FormulaError as error:
         raise BadCell(str(error)) from error
+    return text
+
+
+def _with_choosers(text: str, group: str) -> str:
+    first, second = choosers(group)
+    text = re.sub(rf"(?i)\b(?:an? ?)?(?:second|2nd|other) {re.escape(first)}\b", second, text)
+    if re.search(rf"(?i)(?<![\w.]){re.escape(first)} ?\+ ?{re.escape(first)}\b", text):
+        raise BadCell(f"For two that the player names, write {first} + second {first}. To double one, {first} * 2.")
+    for word in (first, second):
+        text = re.sub(rf"(?i)\btarget\.{re.escape(word)}\b(?! ?[\w(])", f"target.{group}({word})", text)
     return text
 
 

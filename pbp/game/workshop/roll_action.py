@@ -6,7 +6,7 @@ from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.items import WEAPON, carrier_of
 from pbp.game.workshop.roll_answers import Roll
 from pbp.game.workshop.roll_steps import steps_of
-from pbp.game.workshop.sheet_names import groups_of, one_of
+from pbp.game.workshop.sheet_names import choosers, groups_of
 from pbp.names import fold
 
 DIFFICULTIES = "difficulties"
@@ -87,14 +87,14 @@ def _arguments(roll: Roll, table: Table) -> dict[str, Table]:
 
 
 def _members(names: list[tuple[str, ...]], table: Table) -> dict[str, Table]:
-    used = [group for group in groups_of(table) if (fold(one_of(group)),) in names]
-    used.sort(key=lambda group: group == "skills")
     arguments: dict[str, Table] = {}
-    for group in used:
-        is_needed = group == used[0] or ("target", fold(group)) in names
-        arguments[one_of(group)] = {"is": group} if is_needed else {"is": group, "optional": True}
+    for group in sorted(groups_of(table), key=lambda group: group == "skills"):
+        words = [word for word in choosers(group) if (fold(word),) in names]
+        is_needed = not arguments or len(words) > 1 or ("target", fold(group)) in names
+        for word in words:
+            arguments[word] = {"is": group} if is_needed else {"is": group, "optional": True}
     links = table.get("tables", {}).get("skills", {}).values()
-    if used == ["stats", "skills"] and any(isinstance(row, dict) and "stat" in row for row in links):
+    if list(arguments) == ["stat", "skill"] and any(isinstance(row, dict) and "stat" in row for row in links):
         # A default can read only the arguments before it.
         return {"skill": arguments["skill"], "stat": arguments["stat"] | {"default": "skill.stat"}}
     return arguments

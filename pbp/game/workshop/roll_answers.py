@@ -7,6 +7,11 @@ from pbp.game.workshop.formulas import names_in
 from pbp.game.workshop.items import WEAPON
 from pbp.names import fold
 
+# The values that a condition's bonus changes, where that is not the roller's total.
+DICE_POOL = "dice_pool"
+NEEDED = "needed"
+THEIRS = {"add": "their_roll", "under": "they_need", "pool": "their_pool"}
+
 
 class Roll(Struct, kw_only=True):
     """Each formula is in the rule file's own language."""
@@ -19,7 +24,13 @@ class Roll(Struct, kw_only=True):
     reading: str = "count"
     lowest_hit: int = 0
     ones_cancel: bool = False
-    explodes: bool = False
+    again: int = 0
+    """The lowest face that explodes, if any does."""
+    top_counts_twice: bool = False
+    two_tops: bool = False
+    """Two dice on their top face make a success critical."""
+    botch: str = ""
+    """How many 1s make a pool with no success a critical failure: any, most or none."""
     chance_die: bool = False
     """A pool of none is one die, which succeeds only on its top face."""
     against: str = "difficulty"
@@ -49,6 +60,11 @@ class Roll(Struct, kw_only=True):
     @property
     def quantity(self) -> str:
         return "healing" if self.effect == "heals" else "damage"
+
+    @property
+    def top_face(self) -> int:
+        """That of a pool's die."""
+        return int(self.dice.removeprefix("d"))
 
     @property
     def has_against(self) -> bool:

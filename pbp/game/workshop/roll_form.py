@@ -12,8 +12,8 @@ from pbp.game.workshop.formulas import as_amount, as_formula, as_term, dice_in, 
 from pbp.game.workshop.grids import Grid, at_field
 from pbp.game.workshop.roll_answers import Roll
 from pbp.game.workshop.roll_criticals import critical_test, naturals_in, overlap
+from pbp.game.workshop.roll_pools import BOTCHES, READINGS
 from pbp.game.workshop.roll_results import results_grid, results_in
-from pbp.game.workshop.roll_steps import POOL_READINGS
 from pbp.game.workshop.sheet_names import value_names
 from pbp.names import fold, hint, matches
 
@@ -29,7 +29,10 @@ class RollForm(Struct):
     reading: str = ""
     lowest_hit: str = ""
     ones_cancel: str = ""
-    explodes: str = ""
+    again: str = ""
+    top_counts_twice: str = ""
+    two_tops: str = ""
+    botch: str = ""
     chance_die: str = ""
     against: str = ""
     usual: str = ""
@@ -51,13 +54,14 @@ class RollForm(Struct):
 
 def form_of(name: str, roll: Roll) -> RollForm:
     form = RollForm(shown(name), shown(roll.about), results=results_grid(roll))
-    for key in ("kind", "reading", "against", "effect", "on_critical", "gives", "usual"):
+    for key in ("kind", "reading", "botch", "against", "effect", "on_critical", "gives", "usual"):
         setattr(form, key, shown(getattr(roll, key)))
     for key in ("dice", "value", "defence", "theirs", "amount"):
         setattr(form, key, in_words(getattr(roll, key)))
-    for key in ("ones_cancel", "explodes", "chance_die", "ties_fail", "advantage", "takes_turn"):
+    for key in ("ones_cancel", "top_counts_twice", "two_tops", "chance_die", "ties_fail", "advantage", "takes_turn"):
         setattr(form, key, tick(getattr(roll, key)))
     form.lowest_hit = shown(roll.lowest_hit or None)
+    form.again = shown(roll.again or None)
     form.best, form.worst, form.either = map(naturals_in, (roll.best, roll.worst, roll.either))
     form.costs = ", ".join(f"{amount} {value}" for value, amount in roll.costs.items())
     return form
@@ -142,16 +146,26 @@ def _dice(formula: str, kind: str) -> str:
 
 
 def _read_pool(roll: Roll, form: RollForm, field: str) -> None:
-    roll.reading = _choice(form.reading, *POOL_READINGS)
-    roll.explodes = bool(form.explodes) and roll.reading != "highest"
+    roll.reading = _choice(form.reading, *READINGS)
+    if roll.reading != "highest" and form.again:
+        with at_field(f"{field}.again"):
+            roll.again = _face(form.again.lower().removesuffix("again").rstrip(" -"), "rolls again", 2, roll)
     if roll.reading != "count":
         return
     roll.ones_cancel = bool(form.ones_cancel)
     roll.chance_die = bool(form.chance_die)
+    roll.top_counts_twice = bool(form.top_counts_twice)
+    roll.two_tops = bool(form.two_tops)
+    roll.botch = _choice(form.botch, "", *BOTCHES)
     with at_field(f"{field}.lowest_hit"):
-        roll.lowest_hit = whole_number(form.lowest_hit.removesuffix("+"), 1) or 0
-        if not 0 < roll.lowest_hit <= int(roll.dice[1:]):
-            raise BadCell(f"Give the lowest face that is a success, from 1 to {roll.dice[1:]}.")
+        roll.lowest_hit = _face(form.lowest_hit, "is a success", 1, roll)
+
+
+def _face(typed: str, does: str, least: int, roll: Roll) -> int:
+    face = number_in(typed.removesuffix("+"))
+    if not (isinstance(face, int) and least <= face <= roll.top_face):
+        raise BadCell(f"Give the lowest face that {does}, from {least} to {roll.top_face}.")
+    return face
 
 
 def _read_criticals(roll: Roll, form: RollForm, table: Table, field: str) -> None:

@@ -7,11 +7,11 @@ import re
 
 from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.critical_dice import added_terms
-from pbp.game.workshop.roll_answers import Roll, results_name
+from pbp.game.workshop.roll_answers import DICE_POOL, NEEDED, THEIRS, Roll, results_name
 from pbp.game.workshop.roll_criticals import naturals_in
-from pbp.game.workshop.roll_steps import CHANCE_DIE, DICE_POOL, NEEDED, POOL_READINGS, THEIRS, row_for, steps_of
+from pbp.game.workshop.roll_pools import read_pool
+from pbp.game.workshop.roll_steps import row_for, steps_of
 
-_POOL = re.compile(rf"\(max\({DICE_POOL}, 0\)\)(d\d+)(!?)(cs>=\(tn\)|kh1|)(f1)?")
 _RESULT_CELLS = {"name", "outcome", "critical", "say", "amount", "backlash"}
 
 
@@ -56,11 +56,8 @@ def _without_mod(formula: str) -> str:
 
 def _read_throws(roll: Roll, steps: list[Table], arguments: Table) -> None:
     total, against = _be(steps, "total"), _be(steps, "against")
-    if pool := _POOL.fullmatch(total):
-        roll.kind, roll.value, roll.dice = "pool", _without_mod(_be(steps, DICE_POOL)), pool[1]
-        roll.explodes, roll.ones_cancel = bool(pool[2]), bool(pool[4])
-        roll.reading = next(reading for reading, suffix in POOL_READINGS.items() if suffix == pool[3])
-        roll.chance_die = any(step.get("label") == CHANCE_DIE for step in steps)
+    if read_pool(roll, total, steps):
+        roll.kind, roll.value = "pool", _without_mod(_be(steps, DICE_POOL))
         roll.lowest_hit = _last_number(arguments.get("tn", {})) or 0
     elif total.endswith(" + mod"):
         roll.dice, _, roll.value = _without_mod(total).partition(" + ")

@@ -8,7 +8,7 @@ from pbp.game.workshop.items import WEAPON, carrier_of, weapons_of
 from pbp.game.workshop.roll_action import action_of
 from pbp.game.workshop.roll_answers import Roll
 from pbp.game.workshop.roll_reading import rolls_of
-from pbp.game.workshop.sheet_names import groups_of, one_of, value_names
+from pbp.game.workshop.sheet_names import choosers, groups_of, value_names
 from pbp.names import fold
 
 
@@ -29,7 +29,7 @@ def _with_groups(value: str, before: Table, after: Table) -> str:
     terms = value.split(" + ")
     if terms == ["stat"] and "skills" in after.keys() - before.keys():
         terms.append("skill")
-    lost = [one_of(group) for group in before if group not in after]
+    lost = [word for group in before if group not in after for word in choosers(group)]
     return " + ".join(term for term in terms if term not in lost)
 
 

@@ -3,15 +3,8 @@
 import re
 
 from pbp.game.editing.toml_text import Table
-from pbp.game.workshop.roll_answers import Roll, results_name
-
-CHANCE_DIE = "Chance die"
-POOL_READINGS = {"count": "cs>=(tn)", "sum": "", "highest": "kh1"}
-# The values that a condition's bonus changes, where that is not the roller's total.
-DICE_POOL = "dice_pool"
-NEEDED = "needed"
-THEIRS = {"add": "their_roll", "under": "they_need", "pool": "their_pool"}
-_IS_EMPTY_POOL = f"{DICE_POOL} <= 0"
+from pbp.game.workshop.roll_answers import NEEDED, THEIRS, Roll, results_name
+from pbp.game.workshop.roll_pools import botch_test, own_pool, their_pool, two_tops_step
 
 
 def steps_of(name: str, roll: Roll, health: str) -> list[Table]:
@@ -30,7 +23,7 @@ def _throws(roll: Roll) -> list[Table]:
             {"let": "against", "be": NEEDED},
         ]
     if roll.kind == "pool":
-        return [*_pool(roll), *_opposition(roll)]
+        return [*own_pool(roll, _sum(roll.value, "mod")), *_opposition(roll)]
     return [{"let": "total", "be": _sum(roll.dice, roll.value, "mod")}, *_opposition(roll)]
 
 
@@ -41,33 +34,10 @@ def _opposition(roll: Roll) -> list[Table]:
         return [{"let": "against", "be": roll.defence, "label": "Needed"}]
     if roll.against != "opposed":
         return []
-    theirs = THEIRS[roll.kind]
     if roll.kind == "pool":
-        return [
-            {"let": theirs, "be": roll.theirs, "label": "{target}'s dice"},
-            {"let": "against", "be": _pool_of(roll, theirs), "label": "{target} rolls"},
-        ]
+        return their_pool(roll)
+    theirs = THEIRS["add"]
     return [{"let": theirs, "be": roll.theirs, "label": "{target} rolls"}, {"let": "against", "be": theirs}]
-
-
-def _pool(roll: Roll) -> list[Table]:
-    size = {"let": DICE_POOL, "be": _sum(roll.value, "mod"), "label": "Dice"}
-    total = {"let": "total", "be": _pool_of(roll, DICE_POOL)}
-    if roll.reading == "count":
-        total["label"] = "Successes"
-    return [size, total, *_chance_die(roll)]
-
-
-def _pool_of(roll: Roll, size: str) -> str:
-    dice = f"(max({size}, 0)){roll.dice}{'!' if roll.explodes else ''}{POOL_READINGS[roll.reading]}"
-    return f"{dice}f1" if roll.ones_cancel and roll.reading == "count" else dice
-
-
-def _chance_die(roll: Roll) -> list[Table]:
-    if not roll.chance_die:
-        return []
-    die = f"1{roll.dice}{'!' if roll.explodes else ''}cs>={roll.dice.removeprefix('d')}"
-    return [{"when": _IS_EMPTY_POOL, "let": "total", "be": die, "label": CHANCE_DIE}]
 
 
 def _outcomes(name: str, roll: Roll) -> list[Table]:
@@ -79,11 +49,13 @@ def _outcomes(name: str, roll: Roll) -> list[Table]:
     steps += _comparison(name, roll)
     if roll.either:
         steps.append({"when": roll.either, "critical": True})
+    if roll.two_tops:
+        steps.append(two_tops_step(roll))
     return steps
 
 
 def _overruling_criticals(name: str, roll: Roll) -> list[Table]:
-    worst = f"{_IS_EMPTY_POOL} and total.highest == 1" if roll.chance_die else roll.worst
+    worst = botch_test(roll) if roll.kind == "pool" else roll.worst
     steps = []
     for test, outcome in ((worst, "failure"), (roll.best, "success")):
         if not test:

@@ -1,6 +1,7 @@
 """Trying rules as they are written: a sample reply, its odds, and keeping it as a worked example."""
 
 import re
+from collections.abc import Collection
 from contextlib import closing
 
 from msgspec import Struct
@@ -143,16 +144,20 @@ def _completed(core: Core, trial: Trial) -> Trial:
     shown = [blank for blank in blanks if blank.needed or blank.argument.kind == "skills"]
     if not shown:
         shown = [blank for blank in blanks if blank.choices][:1]
-    options = {blank.name: _some_value(blank) for blank in shown}
+    options: dict[str, str] = {}
+    for blank in shown:
+        options[blank.name] = _some_value(blank, options.values())
     return replace(trial, who=who, action=action, words=words_of(action, options))
 
 
-def _some_value(blank: FormBlank) -> str:
+def _some_value(blank: FormBlank, taken: Collection[str]) -> str:
     if blank.argument.kind in ("number", "bonus"):
         return str(min(max(10, blank.argument.min or 0), blank.argument.max or 10**6))
     if not blank.choices:
         return "something"
-    return blank.choices[-1] if blank.name == "name" else blank.choices[0]
+    if blank.name == "name":
+        return blank.choices[-1]
+    return next((choice for choice in blank.choices if choice not in taken), blank.choices[0])
 
 
 def _resolved(core: Core, trial: Trial) -> Report:

@@ -21,6 +21,11 @@ def one_of(group: str) -> str:
     return re.sub("ies$", "y", group).removesuffix("s")
 
 
+def choosers(group: str) -> tuple[str, str]:
+    """Give the words for the first and the second member that the player names."""
+    return one_of(group), f"second_{one_of(group)}"
+
+
 def value_names(table: Table) -> list[str]:
     """List the numbers that a formula can take from anyone's sheet."""
     names = [member for group in groups_of(table) for member in members_of(table, group)]

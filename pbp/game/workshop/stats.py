@@ -12,8 +12,8 @@ from pbp.game.workshop.cells import BadCell, number_in, put, put_flag, shown, ti
 from pbp.game.workshop.formulas import as_formula, in_words
 from pbp.game.workshop.grids import Grid, Renames, at_field, edited, grid_of
 from pbp.game.workshop.health import health_values
-from pbp.game.workshop.roll_steps import DICE_POOL, NEEDED, THEIRS
-from pbp.game.workshop.sheet_names import groups_of, members_of, one_of, value_names
+from pbp.game.workshop.roll_answers import DICE_POOL, NEEDED, THEIRS
+from pbp.game.workshop.sheet_names import choosers, groups_of, members_of, value_names
 from pbp.names import fold, matches
 from pbp.rules.rulebook import BUILT_IN
 
@@ -228,7 +228,9 @@ def _default(field: Table, typed: str) -> object:
 
 def _check_unique(table: Table, old: Stats, new: Stats) -> None:
     """A formula could mean only one of two namesakes."""
-    reserved = [*BUILT_IN, *groups_of(table), *map(one_of, groups_of(table)), *_WORDS_OF_A_ROLL]
+    reserved = [*BUILT_IN, *_WORDS_OF_A_ROLL]
+    for group in groups_of(table):
+        reserved += [group, *choosers(group)]
     names = [*value_names(table), *reserved]
     fields: dict[str, str] = {}
     for group_id, (group, field) in _ordered_groups(table).items():
