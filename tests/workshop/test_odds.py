@@ -120,11 +120,19 @@ def test_rare_throws_of_dice_that_do_not_explode_stay_exact(bench, dice, die):
         ("d20 - d4!", False, True),
         ("min(d6!, 20)", True, True),
         ("8d6!", True, False),
+        ("min(d6!, d6!)", True, False),
+        ("d6e1", True, False),
+        ("d6rr1", True, True),
     ],
 )
 def test_a_total_that_explodes_has_no_bound_on_that_side(bench, dice, has_least, has_most):
     odds = bench.roll(dice=dice).odds("Strength")
     assert (odds.lowest is not None, odds.highest is not None) == (has_least, has_most)
+
+
+def test_dice_that_are_thrown_again_on_their_lowest_face_are_followed_too(bench):
+    odds = bench.roll(dice="2d6rr1").odds("Strength")
+    assert odds.outcomes["success"] == pytest.approx((2 @ d6.reroll([1], depth="inf") >= 9).probability(True), abs=2e-4)
 
 
 def dazed(bench, who, bonus="-1"):
