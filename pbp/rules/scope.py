@@ -454,8 +454,10 @@ class Names(Roller):
         if not isinstance(group, Group) or (group.who and column):
             raise FormulaError(f"{name_of(group) or 'That'} is not a table, so nothing can be looked up in it.")
         if group.who:
-            name = key if isinstance(plain(key.value), str) else name_in(key)
             rules = self.rules.of(group.who.id)
+            if key.value is None and not rules.fields[group.name].open:
+                return because_of(key, NOTHING)
+            name = key if isinstance(plain(key.value), str) else name_in(key)
             member = rules.member_key(group.name, str(plain(name.value)), self.workspace.sheet(group.who.id))
             return because_of(name, self.place(group.who.id, member, original=group.who.original))
         return Lookup(self, self.rules.tables[group.name], column, testing=testing).by_key(key)

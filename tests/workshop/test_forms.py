@@ -49,19 +49,19 @@ ANSWERS = st.fixed_dictionaries(
     {
         "kind": st.sampled_from(["add", "under", "pool"]),
         "dice": st.sampled_from(["d6", "d10"]),
-        "value": st.sampled_from(["stat", "Strength + 2", "stat + Wits", "stat + another stat"]),
+        "value": st.sampled_from(["stat", "Strength + 2", "stat + Wits", "stat + another stat", "stat or skill"]),
         "reading": st.sampled_from(["count", "sum", "highest"]),
         "lowest_hit": st.just("4"),
         "again": st.sampled_from(["", "5", "6"]),
         "botch": st.sampled_from(["", "any", "most"]),
         "against": st.sampled_from(["difficulty", "defence", "opposed", "nothing"]),
         "usual": st.sampled_from(["", "3"]),
-        "defence": st.just("2 + target's stat"),
+        "defence": st.just("2 + target's Wits"),
         "best": st.sampled_from(["", "6", "5-6", "4, 6"]),
         "either": st.sampled_from(["", "3"]),
         "worst": st.sampled_from(["", "1"]),
         "effect": st.sampled_from(["", "hurts", "heals", "backfires"]),
-        "amount": st.sampled_from(["2", "1d4 + stat", "weapon's damage", "total"]),
+        "amount": st.sampled_from(["2", "1d4 + stat", "weapon's damage", "total", "5-10"]),
         "on_critical": st.sampled_from(["", "double", "twice"]),
         "gives": st.sampled_from(["", "down"]),
         "results": st.sampled_from([(), [("0 or less", "failure"), ("1-2", "success"), ("3+", "critical success")]]),
@@ -76,7 +76,7 @@ ANSWERS = st.fixed_dictionaries(
 @given(ANSWERS)
 def test_any_answers_make_sound_rules_that_open_in_the_forms_again(answers):
     assume(answers["on_critical"] != "twice" or answers["amount"] not in ("2", "total"))
-    bench = Bench().fill("health", called="HP").roll(**answers)
+    bench = Bench().fill("health", called="HP").fill("stats", {"groups.g1.names": "Lore"}).roll(**answers)
     assert bench.is_sound()
     assert bench.reply().startswith("#1 Hero"), bench.text
     assert not bench.fields("rolls")["rolls.a0.is_custom"]
@@ -392,7 +392,7 @@ def test_sample_characters_can_swap_names():
 def test_a_pool_explodes_on_a_face_of_its_die_that_lets_it_stop(again):
     typed = {"kind": "pool", "dice": "d6", "lowest_hit": "5", "again": again}
     found = faults("rolls", {f"rolls.a0.{name}": answer for name, answer in typed.items()})
-    assert found == {"rolls.a0.again": "Give the lowest face that rolls again, from 2 to 6."}
+    assert found == {"rolls.a0.again": "Give the lowest face that explodes, from 2 to 6."}
 
 
 def test_stat_plus_stat_is_asked_about():

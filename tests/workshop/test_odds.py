@@ -79,7 +79,7 @@ CASES = {
     ),
     "opposed pools whose top face counts twice": (
         {"kind": "pool", "dice": "d6", "lowest_hit": "5", "against": "opposed", "top_counts_twice": "yes"},
-        "Strength target=Bandit", 3 @ SIX_TWICE, 3 @ SIX_TWICE >= 2 @ SIX_TWICE,
+        "Strength target=Bandit", 3 @ SIX_TWICE, (2 @ SIX_TWICE).clip(min_outcome=1) <= 3 @ SIX_TWICE,
     ),
     "a pool of two stats": (
         {"kind": "pool", "dice": "d6", "lowest_hit": "5", "value": "stat + a second stat", "usual": "2"},
@@ -341,7 +341,7 @@ def test_a_critical_rolls_each_added_term_again_as_it_is_written(bench, amount, 
 def test_a_critical_rolls_a_sheet_s_dice_twice_too(bench):
     bench.fill("stats", rows("values", ["is", "default"], ("Sneak", "dice", "1d3")))
     bench.roll(dice="d1", usual="1", best="1", effect="hurts", amount="1d2 + Sneak + stat", on_critical="twice")
-    assert harm(bench, (1, 2, 3, 2, 3), stat="Strength") == chances(2 @ d(2) + 2 @ d(3) + 3)
+    assert harm(bench, (1, 2, 3, 3, 2), stat="Strength") == chances(2 @ d(2) + 2 @ d(3) + 3)
     assert bench.fill("rolls", add="attack").fields("rolls")["rolls.a1.on_critical"] == "twice"
 
 

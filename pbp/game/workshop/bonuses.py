@@ -20,14 +20,14 @@ def places_for_bonus(table: Table) -> Table:
 
 
 def _lets(steps: object, table: Table, within: tuple[str, ...]) -> Iterator[str]:
-    """Sequences have not been checked yet, so they may have any shape, or lead back to themselves."""
+    """Name what steps and their sequences let. Those are not checked yet, and may be misshapen or go in circles."""
     for step in steps if isinstance(steps, list) else []:
         if not isinstance(step, dict):
             continue
-        yield str(step.get("let"))
+        if isinstance(name := step.get("let"), str):
+            yield name
         yield from _lets(step.get("then"), table, within)
-        sequence = str(step.get("do"))
-        if sequence not in within:
+        if isinstance(sequence := step.get("do"), str) and sequence not in within:
             yield from _lets(table.get("sequences", {}).get(sequence), table, (*within, sequence))
 
 

@@ -3,11 +3,13 @@
 import msgspec
 from msgspec import Struct
 
+from pbp.game.editing.saving import FieldErrors
 from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.bonuses import bonus_in, modifiers_for, places_for_bonus
 from pbp.game.workshop.cells import LOCKED, BadCell, number_in, put, put_flag, shown, whole_number
-from pbp.game.workshop.formulas import as_amount, as_formula, in_words
+from pbp.game.workshop.formulas import as_amount, as_formula, in_words, is_never_negative, whole_and_positive
 from pbp.game.workshop.grids import Grid, Renames, edited, grid_of
+from pbp.game.workshop.health import condition_at_zero
 
 _STOPS = ("out", "cannot_act")
 
@@ -20,6 +22,19 @@ def _harm(table: Table, formula: object) -> list[Table]:
     return [{"take": formula, "from": table.get("health")}]
 
 
+def _amount(typed: str, table: Table) -> object:
+    """Harm heals only where the GM starts it with a minus."""
+    if number := number_in(typed):
+        return number
+    amount = as_amount(typed, table)
+    return amount if amount.startswith("-") or is_never_negative(amount) else whole_and_positive(amount)
+
+
+def _as_typed(harm: object) -> object:
+    inner = str(harm).removeprefix("max(floor(").removesuffix("), 0)")
+    return inner if harm == whole_and_positive(inner) else harm
+
+
 def read(table: Table) -> Conditions:
     rows = {}
     places = places_for_bonus(table)
@@ -30,7 +45,7 @@ def read(table: Table) -> Conditions:
         rows[name] = {
             "stops": next((key for key in _STOPS if condition.get(key)), ""),
             "bonus": LOCKED if bonus is None and condition.get("modifies") else in_words(bonus),
-            "harm": in_words(harm) if each_turn in ([], _harm(table, harm)) else LOCKED,
+            "harm": in_words(_as_typed(harm)) if each_turn in ([], _harm(table, harm)) else LOCKED,
             "turns": LOCKED if "lasts" in condition else shown(condition.get("turns")),
             "about": shown(condition.get("about")),
         }
@@ -50,7 +65,7 @@ def write(table: Table, old: Conditions, new: Conditions) -> Renames:
         elif column == "harm":
             if text and not table.get("health"):
                 raise BadCell("These rules have no health to lose. Give it a name under “Health and turns”.")
-            put(condition, "each_turn", _harm(table, number_in(text) or as_amount(text, table)) if text else None)
+            put(condition, "each_turn", _harm(table, _amount(text, table)) if text else None)
         elif column == "turns":
             put(condition, "turns", whole_number(text, 1))
         elif column == "about":
@@ -58,5 +73,15 @@ def write(table: Table, old: Conditions, new: Conditions) -> Renames:
         return condition
 
     conditions, renames = edited(table.get("conditions", {}), "conditions", old.conditions, new.conditions, change)
+    _check_lasts_until_healed(table, old.conditions, new.conditions)
     put(table, "conditions", conditions)
     return renames
+
+
+def _check_lasts_until_healed(table: Table, old: Grid, new: Grid) -> None:
+    at_zero = condition_at_zero(table)
+    for row_id, row in old.rows.items():
+        turns = new.rows.get(row_id, row).cells.get("turns")
+        if row.name == at_zero and turns and turns != row.cells["turns"]:
+            advice = "This one lasts for as long as their health is 0. Leave it empty."
+            raise FieldErrors({f"conditions.rows.{row_id}.cells.turns": advice})

@@ -12,6 +12,7 @@ from pbp.game.editing.toml_text import Table, rewritten_and_parsed
 from pbp.game.workshop import cast, conditions, health, items, rolls, stats, tables
 from pbp.game.workshop.bonuses import refit_bonuses
 from pbp.game.workshop.grids import Renames
+from pbp.game.workshop.item_columns import add_up_columns
 from pbp.game.workshop.renaming import carry_renames
 from pbp.game.workshop.roll_refitting import refit_rolls
 from pbp.game.workshop.sheet_names import groups_of, one_of, value_names
@@ -90,11 +91,12 @@ class RuleForms:
         table = self._table
         properties = [key for weapon in items.weapons_of(table).values() for key in weapon if key != "kind"]
         labels = {name: table["sheet"][name].get("label", name) for name in health.health_values(table)}
+        at_zero = health.condition_at_zero(table)
         return Vocabulary(
             chosen=list(map(one_of, groups_of(table))),
             values=[labels.get(name, name) for name in value_names(table)],
             weapons=list(dict.fromkeys(properties or ["damage"])),
-            conditions=list(table.get("conditions", {})),
+            conditions=[name for name in table.get("conditions", {}) if name != at_zero],
             uses_weapons=any(items.WEAPON in str(one) for one in table.get("actions", {}).values()),
         )
 
@@ -107,6 +109,7 @@ class RuleForms:
         if table == before:
             return self._files[0]
         carry_renames(before, table, renames)
+        add_up_columns(before, table)
         refit_rolls(before, table)
         refit_bonuses(before, table)
         items.make_room_for_items(table)

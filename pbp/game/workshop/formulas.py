@@ -28,10 +28,15 @@ _OF_THE_ROLL = (
     (r"\broll\b(?!\s*\()", "total"),
 )
 _SPAN = re.compile(r"(\d{1,6}) ?(?:[-–—]|to) ?(\d{1,6})")
+# Within a sum, only a dash with no spaces around it makes a range.
+_SPAN_IN_A_SUM = re.compile(r"(^|\(|\+ ?| - )(\d{1,6})(?:[-–—]| to )(\d{1,6})(?=$|[ )+])")
+_EITHER_TYPED = re.compile(r"(?i)\b(?:target\.)?(?:stat or (?:target\.)?skill|skill or (?:target\.)?stat)\b")
+EITHER = "(stat or skill)"
 
 
 def in_words(formula: object) -> str:
     text = re.sub(r"\btarget\.\w+\((\w+)\)", _same_member, shown(formula))
+    text = re.sub(r"(?<![\w(])second_(?=\w)", "second ", text)
     return re.sub(r"\b(target|weapon)\.(?=[^\W\d])", r"\1's ", text)
 
 
@@ -41,7 +46,8 @@ def _same_member(found: re.Match[str]) -> str:
 
 
 def as_formula(typed: str, table: Table) -> str:
-    text = _reworded_around_names(typed.replace("’", "'"), table)
+    text = _SPAN_IN_A_SUM.sub(_span_as_dice, typed.replace("’", "'"))
+    text = _with_either_bracketed(_reworded_around_names(text, table))
     text = re.sub(r"""(?i)\b(?:target(?:'s)?|their) "([^"]+)\"""", lambda found: _quoted_member(found, table), text)
     for group in groups_of(table):
         text = _with_choosers(text, group)
@@ -53,13 +59,33 @@ def as_formula(typed: str, table: Table) -> str:
     return text
 
 
+def _span_as_dice(found: re.Match[str]) -> str:
+    before, low, high = found[1], int(found[2]), int(found[3])
+    if low >= high:
+        return found[0]
+    dice = _die_between(low, high)
+    is_only_added = before != " - " and re.match(r"$| ?[-+)]", found.string[found.end() :])
+    return before + (dice if is_only_added else f"({dice})")
+
+
+def _with_either_bracketed(text: str) -> str:
+    """In "stat or skill + 10", the 10 is added to either. In "target's stat or skill", both are the target's."""
+
+    def bracketed(found: re.Match[str]) -> str:
+        either = "target.stat or target.skill" if "target." in found[0].lower() else "stat or skill"
+        has_brackets = text[: found.start()].endswith("(") and text[found.end() :].startswith(")")
+        return either if has_brackets else f"({either})"
+
+    return _EITHER_TYPED.sub(bracketed, text)
+
+
 def _with_choosers(text: str, group: str) -> str:
     first, second = choosers(group)
     text = re.sub(rf"(?i)\b(?:an? ?)?(?:second|2nd|other) {re.escape(first)}\b", second, text)
     if re.search(rf"(?i)(?<![\w.]){re.escape(first)} ?\+ ?{re.escape(first)}\b", text):
         raise BadCell(f"For two that the player names, write {first} + second {first}. To double one, {first} * 2.")
     for word in (first, second):
-        text = re.sub(rf"(?i)\btarget\.{re.escape(word)}\b(?! ?[\w(])", f"target.{group}({word})", text)
+        text = re.sub(rf"(?i)\btarget\.{re.escape(word)}\b(?! ?(?!(?:and|or) )[\w(])", f"target.{group}({word})", text)
     return text
 
 
@@ -118,6 +144,14 @@ def as_term(formula: str) -> str:
     if is_negation or is_comparison(node) or isinstance(node, Logic):
         return f"({formula})"
     return formula
+
+
+def is_never_negative(amount: str) -> bool:
+    return bool(re.fullmatch(r"[\dd +]+", amount))
+
+
+def whole_and_positive(amount: str) -> str:
+    return f"max(floor({amount}), 0)"
 
 
 def dice_in(formula: str) -> list[Dice | SizedDice]:

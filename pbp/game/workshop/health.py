@@ -46,14 +46,19 @@ def _zero_steps(health: str, condition: str) -> list[Table]:
 def _maximum_steps(health: str, maximum: str, formula: object) -> list[Table]:
     """Work a maximum out, and give a new sheet all of it."""
     worked_out = {"set": maximum, "to": formula}
-    return [{"unless": f"{health} or {maximum}", "then": [worked_out, {"set": health, "to": maximum}]}, worked_out]
+    filled = {"set": health, "to": maximum}
+    return [
+        {"unless": f"{health} or {maximum}", "then": [worked_out, filled]},
+        worked_out,
+        {"when": f"{health} > {maximum}", **filled},
+    ]
 
 
 def _maximum_formula(table: Table) -> object:
     values = health_values(table)
     always = table.get("always", [])
     formula = always[1].get("to") if len(always) > 1 else None
-    return formula if len(values) == 2 and always[:2] == _maximum_steps(values[0], values[1], formula) else None
+    return formula if len(values) == 2 and always[:3] == _maximum_steps(values[0], values[1], formula) else None
 
 
 def read(table: Table) -> Health:
@@ -72,11 +77,16 @@ def read(table: Table) -> Health:
     form.called = shown(field.get("label", health))
     form.full = in_words(_maximum_formula(table)) if maximum else shown(field.get("max"))
     form.hidden = tick(field.get("hidden"))
+    form.at_zero = condition_at_zero(table)
+    return form
+
+
+def condition_at_zero(table: Table) -> str:
     always = table.get("always", [])
     for step in always:
-        if all(one in always for one in _zero_steps(health, step.get("give", ""))):
-            form.at_zero = step["give"]
-    return form
+        if all(one in always for one in _zero_steps(table.get("health", ""), step.get("give", ""))):
+            return str(step["give"])
+    return ""
 
 
 def write(table: Table, old: Health, new: Health) -> Renames:
@@ -117,7 +127,7 @@ def add_health_if_none(table: Table) -> None:
 
 def _drop_maximum_steps(table: Table) -> None:
     if _maximum_formula(table) is not None:
-        put(table, "always", table["always"][2:])
+        put(table, "always", table["always"][3:])
 
 
 def _write_maximum(table: Table, new: Health) -> None:
@@ -145,6 +155,8 @@ def _write_maximum(table: Table, new: Health) -> None:
 def _write_zero(table: Table, before: str, after: str) -> Renames:
     if before == after:
         return {}
+    after = next((name for name in table.get("conditions", {}) if fold(name) == fold(after) and name != before), after)
+    _check_only_at_zero(table, after)
     health = table["health"]
     always = [step for step in table.get("always", []) if step not in _zero_steps(health, before)]
     put(table, "always", always + (_zero_steps(health, after) if after else []))
@@ -155,6 +167,14 @@ def _write_zero(table: Table, before: str, after: str) -> Renames:
     if after:
         conditions[after] = condition
     return {before: after} if before and after else {}
+
+
+def _check_only_at_zero(table: Table, condition: str) -> None:
+    """It is taken off anyone who has health left, so nothing else could give it."""
+    is_given = any(step.get("give") == condition for one in table.get("actions", {}).values() for step in one["steps"])
+    if is_given or "turns" in table.get("conditions", {}).get(condition, {}):
+        advice = f"A roll gives {condition}, or it ends by itself. Choose a name that is only for those at 0."
+        raise FieldErrors({"at_zero": advice})
 
 
 def _write_turns(table: Table, old: Health, new: Health) -> None:

@@ -1,5 +1,6 @@
 """The step for weapons and other items."""
 
+import re
 from typing import Any
 
 import msgspec
@@ -9,6 +10,7 @@ from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.cells import number_in, put, value_of
 from pbp.game.workshop.formulas import as_amount
 from pbp.game.workshop.grids import Grid, Renames, open_grid, with_open_grid
+from pbp.names import fold
 from pbp.rules.program import cell_formula
 
 WEAPON = "weapon"
@@ -60,8 +62,34 @@ def write(table: Table, old: Items, new: Items) -> Renames:
     items, more = with_open_grid(items, "others", old.others, new.others)
     if items != table.get("items", {}) or old != new:
         put(table, "items", items)
+    _follow_titles(table, WEAPON, old.weapons, new.weapons)
+    _follow_titles(table, carrier_of(table), old.others, new.others)
     prices = table.get("trade", {}).get("prices", {})
     for row in (*old.weapons.rows.values(), *old.others.rows.values()):
         if row.name not in (*items, *renames, *more):
             prices.pop(row.name, None)
     return renames | more
+
+
+def _follow_titles(table: Table, owner: str, old: Grid, new: Grid) -> None:
+    """Carry a column's new title into the formulas that read it, such as `weapon.damage`."""
+    of_kinds = {key for kind in table.get("kinds", {}).values() for key in kind}
+    titles = {}
+    for column, title in old.columns.items():
+        new_title = new.columns.get(column) or title
+        if fold(new_title) != fold(title) and title not in of_kinds:
+            titles[title.lower()] = "_".join(re.findall(r"\w+", new_title.lower()))
+    if not titles:
+        return
+    reading = re.compile(rf"(?i)\b({re.escape(owner)}\.)({'|'.join(map(re.escape, titles))})\b")
+
+    def followed(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: followed(inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return list(map(followed, value))
+        if isinstance(value, str):
+            return reading.sub(lambda found: found[1] + titles[found[2].lower()], value)
+        return value
+
+    table.update(followed(table))

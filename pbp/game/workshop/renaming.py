@@ -147,6 +147,8 @@ class _Renamer:
             return not (later.startswith("(") or _BEFORE_A_TABLE.search(earlier) or path[-1] in _NAMING_TABLES)
         if name in self._cast and path[0] == "tables":
             return True
+        if name in self._actions and later == ".total":
+            return True
         if earlier.endswith(".") and name in self._properties:
             owner = _OWNER.search(earlier)
             return not (owner and owner[1] in self._characters)

@@ -1,20 +1,19 @@
 """The action that a roll's answers make: its arguments, and the words of its title."""
 
-import re
-
 from pbp.game.editing.toml_text import Table
+from pbp.game.workshop.formulas import EITHER, names_in
 from pbp.game.workshop.items import WEAPON, carrier_of
 from pbp.game.workshop.roll_answers import Roll
 from pbp.game.workshop.roll_steps import steps_of
-from pbp.game.workshop.sheet_names import choosers, groups_of
+from pbp.game.workshop.sheet_names import choosers, groups_of, one_of
 from pbp.names import fold
 
 DIFFICULTIES = "difficulties"
 # For a success and a failure: by what the roll does, or else by what it is up against.
 _PLAIN_VERDICTS = {
-    "hurts": ("hits {target} for {damage}", "misses {target}"),
-    "heals": ("heals {target} for {healing}", ""),
-    "backfires": ("", "takes {damage} damage"),
+    "hurts": ("hits {target} for {damage_dealt}", "misses {target}"),
+    "heals": ("heals {target} for {healing_done}", ""),
+    "backfires": ("", "takes {damage_dealt} damage"),
     "opposed": ("beats {target}", "does not beat {target}"),
 }
 
@@ -62,13 +61,12 @@ def _verdicts(roll: Roll) -> dict[str, str]:
 def _arguments(roll: Roll, table: Table) -> dict[str, Table]:
     """The player names whatever the formulas mention."""
     names = roll.names
-    arguments = _members(names, table)
-    if re.fullmatch(r"\(\w+ or \w+\)", roll.value) and len(arguments) == 2:
-        arguments = {word: {"is": argument["is"], "optional": True} for word, argument in arguments.items()}
+    arguments = _members(roll, table)
     aims = roll.effect in ("hurts", "heals") or (roll.gives and roll.effect != "backfires")
     if aims or roll.against == "opposed" or any(name[0] == "target" for name in names):
         arguments["target"] = {"is": "character"}
-        if roll.effect == "heals":
+        may_be_a_blessing = roll.gives and not roll.effect and roll.against in ("difficulty", "nothing")
+        if roll.effect == "heals" or may_be_a_blessing:
             arguments["target"]["may_be_self"] = True
     if roll.uses_weapon:
         arguments[WEAPON] = {"is": WEAPON, "carried_in": carrier_of(table)}
@@ -86,15 +84,20 @@ def _arguments(roll: Roll, table: Table) -> dict[str, Table]:
     return arguments
 
 
-def _members(names: list[tuple[str, ...]], table: Table) -> dict[str, Table]:
+def _members(roll: Roll, table: Table) -> dict[str, Table]:
+    names = roll.names
     arguments: dict[str, Table] = {}
     for group in sorted(groups_of(table), key=lambda group: group == "skills"):
         words = [word for word in choosers(group) if (fold(word),) in names]
-        is_needed = not arguments or len(words) > 1 or ("target", fold(group)) in names
+        # A player may do without a skill of their own, but not without one that is only their target's.
+        is_only_theirs = ("target", fold(group)) in names and (fold(one_of(group)),) not in names_in(roll.value)
+        is_needed = not arguments or len(words) > 1 or is_only_theirs
         for word in words:
-            arguments[word] = {"is": group} if is_needed else {"is": group, "optional": True}
+            is_optional = not is_needed or (word in ("stat", "skill") and EITHER in roll.value)
+            arguments[word] = {"is": group, "optional": True} if is_optional else {"is": group}
     links = table.get("tables", {}).get("skills", {}).values()
-    if list(arguments) == ["stat", "skill"] and any(isinstance(row, dict) and "stat" in row for row in links):
+    are_added = list(arguments) == ["stat", "skill"] and EITHER not in roll.value
+    if are_added and any(isinstance(row, dict) and "stat" in row for row in links):
         # A default can read only the arguments before it.
         return {"skill": arguments["skill"], "stat": arguments["stat"] | {"default": "skill.stat"}}
     return arguments

@@ -30,7 +30,7 @@ class Roll(Struct, kw_only=True):
     two_tops: bool = False
     """Two dice on their top face make a success critical."""
     botch: str = ""
-    """How many 1s make a pool with no success a critical failure: any, most or none."""
+    """How many 1s make a pool with no success a critical failure, if it can be one: any or most."""
     chance_die: bool = False
     """A pool of none is one die, which succeeds only on its top face."""
     against: str = "difficulty"
@@ -60,6 +60,15 @@ class Roll(Struct, kw_only=True):
     @property
     def quantity(self) -> str:
         return "healing" if self.effect == "heals" else "damage"
+
+    @property
+    def amount_name(self) -> str:
+        """What the steps call the quantity. A sheet may well have a Damage or a Healing of its own."""
+        return "healing_done" if self.effect == "heals" else "damage_dealt"
+
+    @property
+    def has_backlash(self) -> bool:
+        return any("backlash" in row for row in self.results.values())
 
     @property
     def top_face(self) -> int:

@@ -6,9 +6,13 @@ import re
 from pbp.dice.tree import Dice
 from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.cells import BadCell
-from pbp.game.workshop.formulas import as_formula, dice_in, in_words, names_in
+from pbp.game.workshop.formulas import EITHER, as_formula, dice_in, in_words, names_in
+from pbp.game.workshop.roll_answers import NEEDED, Roll
 from pbp.game.workshop.spans import span_of
+from pbp.names import fold
 
+AS_ONE_KIND = "Write them as one, such as 2d6, or put the extra dice under “Plus”."
+_EXPLODING = ("e", "eo", "ec", "ra")
 _DOUBLES = "total.matches >= 2"
 _DOUBLE_DIGITS = "digits(total.die, 2).matches == 2"
 _DOUBLE_FACE = re.compile(rf"{_DOUBLES} and total\.commonest == (\d+)")
@@ -19,26 +23,34 @@ _BETWEEN_TESTS = re.compile(r" or (?=total\.|digits\(total\.)")
 _BETWEEN_ENTRIES = re.compile(r"(?i)(?:,? (?:and|or) |, ?)(?=-?\d|doubles?\b|nat)")
 
 
-def critical_test(typed: str, dice: str, table: Table, *, may_be_under: bool = False) -> str:
+def critical_test(typed: str, roll: Roll, table: Table, *, may_be_under: bool = False) -> str:
     """`may_be_under` also allows a sum, such as "skill / 5", that the dice must be at or under."""
-    first = next(iter(dice_in(dice)), None)
-    plain = first if isinstance(first, Dice) and not first.operations else None
     tests = []
     for entry in filter(None, _BETWEEN_ENTRIES.split(typed)):
         entry = re.sub(r"(?i)^nat(?:ural)? ?", "", entry)
         if doubles := re.fullmatch(r"(?i)doubles?(?: (\d{1,3})'?s?)?", entry):
-            tests.append(_doubles_test(doubles[1], plain))
+            tests.append(_doubles_test(doubles[1], roll))
             continue
+        if len(dice_in(roll.dice)) > 1:
+            raise BadCell(f"A natural is what one kind of dice shows. {AS_ONE_KIND}")
         try:
             span = span_of(entry)
         except BadCell:
-            tests.append(_under_test(entry, table, is_allowed=may_be_under))
+            tests.append(_under_test(entry, roll, table, is_allowed=may_be_under))
         else:
-            tests.append(_span_test(*span, plain))
+            tests.append(_span_test(*span, _only_dice(roll)))
     return " or ".join(tests)
 
 
-def _doubles_test(face: str | None, dice: Dice | None) -> str:
+def _only_dice(roll: Roll) -> Dice | None:
+    terms = dice_in(roll.dice)
+    return terms[0] if len(terms) == 1 and isinstance(terms[0], Dice) else None
+
+
+def _doubles_test(face: str | None, roll: Roll) -> str:
+    if roll.value and roll.kind == "add" and dice_in(roll.value):
+        raise BadCell("The dice that are added to the roll would count towards doubles. Give numbers instead.")
+    dice = _only_dice(roll)
     if dice and dice.count == 1:
         if face or len(dice.faces) != 100:
             raise BadCell(f"{dice.text} cannot show that. Give the numbers instead.")
@@ -49,6 +61,9 @@ def _doubles_test(face: str | None, dice: Dice | None) -> str:
 def _span_test(low: float, high: float, dice: Dice | None) -> str:
     if dice:
         least, most = dice.count * dice.faces[0], dice.count * dice.faces[-1]
+        if low <= most <= high and any(step.verb in _EXPLODING for step in dice.operations):
+            return _exploding_test(max(low, least), dice)
+    if dice and not dice.operations:
         if low > most or high < least:
             raise BadCell(f"{dice.text} cannot show that. Before any bonus, it comes to {least} to {most}.")
         low, high = max(low, least), min(high, most)
@@ -57,14 +72,30 @@ def _span_test(low: float, high: float, dice: Dice | None) -> str:
     return f"total.die == {low}" if low == high else f"total.die >= {low} and total.die <= {high}"
 
 
-def _under_test(entry: str, table: Table, *, is_allowed: bool) -> str:
+def _exploding_test(low: float, dice: Dice) -> str:
+    """A die that shows its top face goes on, and comes to more than that."""
+    if dice.count > 1:
+        raise BadCell(f"{dice.text} goes on from its top faces, so it never stops at that. Give other numbers.")
+    return f"total.die >= {low}"
+
+
+def _under_test(entry: str, roll: Roll, table: Table, *, is_allowed: bool) -> str:
     advice = "Write numbers, ranges or “doubles”, such as: 1, 96-100."
     if not is_allowed:
         raise BadCell(advice)
     formula = as_formula(re.sub(r"(?<=\d) of ", " * ", entry), table)
     if not names_in(formula):
         raise BadCell(f"{advice} Or write a sum to roll under, such as skill / 5.")
-    return f"total.die <= ({formula})"
+    return f"total.die <= ({_with_bonuses(formula, roll)})"
+
+
+def _with_bonuses(formula: str, roll: Roll) -> str:
+    """A share of the value that is rolled under is a share of it after its bonuses and penalties."""
+    if roll.value == EITHER:
+        return re.sub(rf"(?i){re.escape(EITHER)}|\b(?:stat|skill)\b", NEEDED, formula)
+    if names_in(roll.value) == names_in(formula) == [(fold(roll.value),)] and re.fullmatch(r'[\w "]+', roll.value):
+        return re.sub(rf"(?i)(?<!\w){re.escape(roll.value)}(?!\w)", NEEDED, formula)
+    return formula
 
 
 def naturals_in(test: str) -> str:
@@ -81,7 +112,7 @@ def _entry_of(test: str) -> str:
     if found := _SPAN.fullmatch(test):
         low, high = found.groups()
         if high is None:
-            return low
+            return low if "==" in test else f"{low} or more"
         return f"{low} to {high}" if low.startswith("-") else f"{low}-{high}"
     if found := _UNDER.fullmatch(test):
         return in_words(found[1])

@@ -5,15 +5,17 @@ import re
 import msgspec
 from msgspec import Struct
 
+from pbp.game.editing.saving import FieldErrors
 from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.cells import BadCell, number_in, shown, tick, value_of, whole_number
 from pbp.game.workshop.critical_dice import terms_to_roll_again
 from pbp.game.workshop.formulas import as_amount, as_formula, as_term, dice_in, in_words, names_in
 from pbp.game.workshop.grids import Grid, at_field
+from pbp.game.workshop.other_side import check_theirs, mirrored
 from pbp.game.workshop.roll_answers import Roll
-from pbp.game.workshop.roll_criticals import critical_test, naturals_in, overlap
+from pbp.game.workshop.roll_criticals import AS_ONE_KIND, critical_test, naturals_in, overlap
 from pbp.game.workshop.roll_pools import BOTCHES, READINGS
-from pbp.game.workshop.roll_results import results_grid, results_in
+from pbp.game.workshop.roll_results import check_levels_retyped, results_grid, results_in
 from pbp.game.workshop.sheet_names import value_names
 from pbp.names import fold, hint, matches
 
@@ -52,7 +54,7 @@ class RollForm(Struct):
     costs: str = ""
 
 
-def form_of(name: str, roll: Roll) -> RollForm:
+def form_of(name: str, roll: Roll, table: Table) -> RollForm:
     form = RollForm(shown(name), shown(roll.about), results=results_grid(roll))
     for key in ("kind", "reading", "botch", "against", "effect", "on_critical", "gives", "usual"):
         setattr(form, key, shown(getattr(roll, key)))
@@ -60,6 +62,8 @@ def form_of(name: str, roll: Roll) -> RollForm:
         setattr(form, key, in_words(getattr(roll, key)))
     for key in ("ones_cancel", "top_counts_twice", "two_tops", "chance_die", "ties_fail", "advantage", "takes_turn"):
         setattr(form, key, tick(getattr(roll, key)))
+    if roll.theirs and roll.theirs == mirrored(roll, table):
+        form.theirs = ""
     form.lowest_hit = shown(roll.lowest_hit or None)
     form.again = shown(roll.again or None)
     form.best, form.worst, form.either = map(naturals_in, (roll.best, roll.worst, roll.either))
@@ -79,6 +83,8 @@ def roll_of(form: RollForm, before: RollForm, old: Roll, table: Table, field: st
                 return str(getattr(old, key))
             read = as_amount if key in ("dice", "amount") else as_formula
             written = read(typed, table)
+            if key in ("theirs", "defence"):
+                check_theirs(typed, written, roll, table)
             return as_term(written) if key in ("dice", "value", "theirs") else written
 
     roll = Roll(
@@ -98,10 +104,13 @@ def roll_of(form: RollForm, before: RollForm, old: Roll, table: Table, field: st
         _read_pool(roll, form, field)
     else:
         roll.advantage = bool(form.advantage)
+        if roll.advantage and len(dice_in(roll.dice)) > 1:
+            raise FieldErrors({f"{field}.dice": f"Advantage would roll only the first of these twice. {AS_ONE_KIND}"})
         _read_criticals(roll, form, table, field)
     if roll.against == "opposed":
-        with at_field(f"{field}.theirs"):
-            roll.theirs = formula("theirs") or _mirrored(roll, table)
+        roll.theirs = formula("theirs") if form.theirs else mirrored(roll, table)
+        if not roll.theirs:
+            raise FieldErrors({f"{field}.theirs": "Say what the other side rolls, such as d20 + target's stat."})
     elif roll.kind == "under":
         roll.against = "nothing"
     elif roll.against == "defence":
@@ -116,23 +125,12 @@ def roll_of(form: RollForm, before: RollForm, old: Roll, table: Table, field: st
         if roll.on_critical == "twice":
             with at_field(f"{field}.on_critical"):
                 roll.rolled_again = terms_to_roll_again(roll.amount, table)
+    if roll.has_against != old.has_against:
+        check_levels_retyped(form.results, before.results, roll, field)
     roll.results = results_in(form.results, roll, table, field)
     with at_field(f"{field}.costs"):
         roll.costs = old.costs if form.costs == before.costs else _costs(form.costs, table)
     return roll
-
-
-def _mirrored(roll: Roll, table: Table) -> str:
-    """Give the same roll, from the target's sheet."""
-    terms = [roll.dice] if roll.kind == "add" else []
-    for term in filter(None, roll.value.split(" + ")):
-        if term.isdecimal():
-            terms.append(term)
-        elif names_in(term) == [(fold(term),)]:
-            terms.append(as_formula(f"target's {term}", table))
-        else:
-            raise BadCell("Say what the other side rolls, such as d20 + target's stat.")
-    return " + ".join(terms)
 
 
 def _dice(formula: str, kind: str) -> str:
@@ -149,7 +147,7 @@ def _read_pool(roll: Roll, form: RollForm, field: str) -> None:
     roll.reading = _choice(form.reading, *READINGS)
     if roll.reading != "highest" and form.again:
         with at_field(f"{field}.again"):
-            roll.again = _face(form.again.lower().removesuffix("again").rstrip(" -"), "rolls again", 2, roll)
+            roll.again = _face(form.again.lower().removesuffix("again").rstrip(" -"), "explodes", 2, roll)
     if roll.reading != "count":
         return
     roll.ones_cancel = bool(form.ones_cancel)
@@ -170,23 +168,26 @@ def _face(typed: str, does: str, least: int, roll: Roll) -> int:
 
 def _read_criticals(roll: Roll, form: RollForm, table: Table, field: str) -> None:
     with at_field(f"{field}.best"):
-        roll.best = critical_test(form.best, roll.dice, table, may_be_under=roll.kind == "under")
+        roll.best = critical_test(form.best, roll, table, may_be_under=roll.kind == "under")
     with at_field(f"{field}.worst"):
-        roll.worst = critical_test(form.worst, roll.dice, table)
+        roll.worst = critical_test(form.worst, roll, table)
         if overlap(roll.best, roll.worst):
             raise BadCell("That is a critical success too. If it can be both, put it under “Critical either way”.")
     with at_field(f"{field}.either"):
-        roll.either = critical_test(form.either, roll.dice, table)
+        roll.either = critical_test(form.either, roll, table)
 
 
 def _costs(typed: str, table: Table) -> Table:
+    names = [name for name in value_names(table) if name not in table.get("formulas", {})]
+    by_label = {table["sheet"].get(name, {}).get("label", name): name for name in names}
+    payable = by_label | {name: name for name in names if fold(name) not in map(fold, by_label)}
     costs = {}
     for cost in value_of(typed, as_list=True) or ():
         amount, _, name = cost.partition(" ")
-        found = matches(name, value_names(table))
+        found = matches(name, payable)
         if number_in(amount) is None or len(found) != 1:
-            raise BadCell(f"Give a number and a value of the sheet, such as 2 Mana. {hint(name, value_names(table))}")
-        costs[found[0]] = number_in(amount)
+            raise BadCell(f"Give a number and a value of the sheet, such as 2 Mana. {hint(name, by_label)}")
+        costs[payable[found[0]]] = number_in(amount)
     return costs
 
 

@@ -10,29 +10,28 @@ BOTCHES = {
     "any": "count(total.dice >= tn) == 0 and 1 in total.dice",
     "most": "count(total.dice >= tn) == 0 and count(total.dice == 1) > count(total.dice) / 2",
 }
-_IS_EMPTY = f"{DICE_POOL} <= 0"
 _DICE = re.compile(rf"\(max\({DICE_POOL}, 0\)\)(d\d+)(!|e>=\d+|)(cs>=\(tn\)|kh1|)(f1)?")
 
 
 def own_pool(roll: Roll, size: str) -> list[Table]:
-    total = {"let": "total", "be": _dice(roll, DICE_POOL)}
-    if roll.reading == "count":
-        total["label"] = "Successes"
-    steps = [{"let": DICE_POOL, "be": size, "label": "Dice"}, total]
-    if roll.top_counts_twice:
-        steps.append(_counting_twice(roll, "total"))
-    if roll.chance_die:
-        steps.append(_chance_die(roll))
-    return steps
+    label = "Successes" if roll.reading == "count" else ""
+    return [{"let": DICE_POOL, "be": size, "label": "Dice"}, *_throws(roll, "total", DICE_POOL, label)]
 
 
 def their_pool(roll: Roll) -> list[Table]:
-    steps = [
-        {"let": THEIRS["pool"], "be": roll.theirs, "label": "{target}'s dice"},
-        {"let": "against", "be": _dice(roll, THEIRS["pool"]), "label": "{target} rolls"},
-    ]
+    size = {"let": THEIRS["pool"], "be": roll.theirs, "label": "{target}'s dice"}
+    return [size, *_throws(roll, "against", THEIRS["pool"], "{target} rolls")]
+
+
+def _throws(roll: Roll, name: str, size: str, label: str) -> list[Table]:
+    throw = {"let": name, "be": _dice(roll, size)}
+    if label:
+        throw["label"] = label
+    steps = [throw]
+    if roll.chance_die:
+        steps = [{"when": f"{size} > 0"} | throw, _chance_die(roll, name, size)]
     if roll.top_counts_twice:
-        steps.append(_counting_twice(roll, "against"))
+        steps.append(_counting_twice(roll, name))
     return steps
 
 
@@ -52,17 +51,18 @@ def _counting_twice(roll: Roll, name: str) -> Table:
     }
 
 
-def _chance_die(roll: Roll) -> Table:
+def _chance_die(roll: Roll, name: str, size: str) -> Table:
     """Only its top face succeeds, so only that one rolls again."""
     die = f"1{roll.dice}{'!' if roll.again else ''}cs>={roll.top_face}"
-    return {"when": _IS_EMPTY, "let": "total", "be": die, "label": "Chance die"}
+    label = "Chance die" if name == "total" else "{target}'s chance die"
+    return {"when": f"{size} <= 0", "let": name, "be": die, "label": label}
 
 
 def botch_test(roll: Roll) -> str:
     """A chance die's 1 is a botch of either sort."""
     if roll.botch:
         return BOTCHES[roll.botch]
-    return f"{_IS_EMPTY} and total.highest == 1" if roll.chance_die else ""
+    return f"{DICE_POOL} <= 0 and total.highest == 1" if roll.chance_die else ""
 
 
 def two_tops_step(roll: Roll) -> Table:
@@ -79,7 +79,7 @@ def read_pool(roll: Roll, total: str, steps: list[Table]) -> bool:
     roll.reading = next(name for name, suffix in READINGS.items() if suffix == reading)
     roll.ones_cancel = bool(cancelling)
     roll.top_counts_twice = _counting_twice(roll, "total") in steps
-    roll.chance_die = _chance_die(roll) in steps
+    roll.chance_die = _chance_die(roll, "total", DICE_POOL) in steps
     roll.two_tops = two_tops_step(roll) in steps
     tests = [step.get("when") for step in steps]
     roll.botch = next((name for name, test in BOTCHES.items() if test in tests), "")

@@ -10,7 +10,8 @@ from pbp.game.workshop.critical_dice import added_terms
 from pbp.game.workshop.roll_answers import DICE_POOL, NEEDED, THEIRS, Roll, results_name
 from pbp.game.workshop.roll_criticals import naturals_in
 from pbp.game.workshop.roll_pools import read_pool
-from pbp.game.workshop.roll_steps import row_for, steps_of
+from pbp.game.workshop.roll_results import is_tie_a_failure
+from pbp.game.workshop.roll_steps import ROLLED_AGAIN, row_for, steps_of
 
 _RESULT_CELLS = {"name", "outcome", "critical", "say", "amount", "backlash"}
 
@@ -22,7 +23,8 @@ def rolls_of(table: Table) -> dict[str, Roll]:
 
 def _roll_in(name: str, action: Table, table: Table) -> Roll | None:
     steps = action["steps"]
-    if not steps or steps[0].get("let") not in ("total", DICE_POOL):
+    first = next((step.get("let") for step in steps if "need" not in step), None)
+    if first not in ("total", DICE_POOL):
         return None
     arguments = action.get("arguments", {})
     roll = Roll(
@@ -80,7 +82,11 @@ def _last_number(argument: Table) -> int | None:
 
 
 def _read_outcomes(roll: Roll, steps: list[Table]) -> None:
-    roll.ties_fail = any(re.search("total [<>] against", step.get("when", "")) for step in steps)
+    signs = re.findall("total ([<>]=?) against", " ".join(step.get("when", "") for step in steps))
+    if signs:
+        roll.ties_fail = "=" not in signs[0]
+    elif roll.has_against:
+        roll.ties_fail = is_tie_a_failure(roll)
     for step in steps:
         test = step.get("when", "")
         if not naturals_in(test):
@@ -110,10 +116,10 @@ def _read_effects(roll: Roll, steps: list[Table]) -> str:
         roll.effect = "heals"
     else:
         roll.effect = "hurts" if place.startswith("target.") else "backfires"
-    first = _be(steps, roll.quantity)
+    first = _be(steps, roll.amount_name)
     roll.amount = "" if first == "degree.amount" else first
-    if critical := next((str(step["be"]) for step in steps if step.get("when") == "critical" and "be" in step), ""):
-        roll.on_critical = "double" if critical == f"{roll.quantity} * 2" else "twice"
-        again = added_terms(critical)
+    if critical := _be([step for step in steps if step.get("when") == "critical"], roll.amount_name):
+        roll.on_critical = "double" if critical == f"{roll.amount_name} * 2" else "twice"
+        again = added_terms(critical) + added_terms(_be(steps, ROLLED_AGAIN))
         roll.rolled_again = [term for term in added_terms(roll.amount) if term in again]
     return place.removeprefix("target.")

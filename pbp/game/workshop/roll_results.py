@@ -9,7 +9,7 @@ from msgspec import Struct
 from pbp.game.editing.saving import FieldErrors
 from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.cells import BadCell, number_in, put, put_flag, shown
-from pbp.game.workshop.formulas import as_amount, in_words
+from pbp.game.workshop.formulas import as_amount, dice_in, in_words
 from pbp.game.workshop.grids import Grid, Row, at_field, grid_of
 from pbp.game.workshop.roll_answers import Roll
 from pbp.game.workshop.spans import span_of
@@ -27,8 +27,8 @@ class _Level(Struct, order=True):
 
 
 def results_grid(roll: Roll) -> Grid:
-    spoken = {roll.quantity + share: word for word, share in _SHARES.items()}
-    spoken[roll.quantity] = ""
+    spoken = {roll.amount_name + share: word for word, share in _SHARES.items()}
+    spoken[roll.amount_name] = ""
     rows = {}
     for span, row in roll.results.items():
         amount = in_words(row.get("amount")).removeprefix("=")
@@ -40,7 +40,45 @@ def results_grid(roll: Roll) -> Grid:
             "amount": spoken.get(amount, amount),
             "say": shown(row.get("say")),
         }
+    if roll.has_against:
+        return grid_of({span: cells for span, cells in rows.items() if not _goes_without_saying(span, cells, roll)})
     return grid_of(rows)
+
+
+def _goes_without_saying(span: str, cells: dict[str, str], roll: Roll) -> bool:
+    """Tell whether a row is one that `_plain_levels` would make."""
+    low, high = _ends_of(span)
+    least_success = 1 if roll.ties_fail else 0
+    counts = "success" if low >= least_success else "failure"
+    is_on_one_side = low >= least_success or high < least_success
+    return is_on_one_side and cells == {"called": counts.capitalize(), "counts": counts, "amount": "", "say": ""}
+
+
+def _ends_of(span: str) -> tuple[float, float]:
+    """A rule file's own way to write a range may be none that the form reads."""
+    try:
+        return span_of(span)
+    except BadCell:
+        return -math.inf, math.inf
+
+
+def is_tie_a_failure(roll: Roll) -> bool:
+    for span, row in roll.results.items():
+        low, high = _ends_of(span)
+        if low <= 0 <= high:
+            return bool(row["outcome"] == "failure")
+    return False
+
+
+def check_levels_retyped(grid: Grid, before: Grid, roll: Roll, field: str) -> None:
+    """Rows for totals are no rows for margins, nor the other way round."""
+    for row_id, row in before.rows.items():
+        if grid.rows.get(row_id, Row()).name != row.name:
+            return
+    if before.rows:
+        meaning = "how much the roll succeeds by" if roll.has_against else "the total"
+        advice = f"These numbers now mean {meaning}. Change them to suit, or remove the rows."
+        raise FieldErrors({f"{field}.results.rows.{next(iter(before.rows))}.name": advice})
 
 
 def results_in(grid: Grid, roll: Roll, table: Table, field: str) -> dict[str, Table]:
@@ -51,9 +89,11 @@ def results_in(grid: Grid, roll: Roll, table: Table, field: str) -> dict[str, Ta
     has_amounts = bool(roll.effect) and any(level.row.cells.get("amount") for level in levels)
     if roll.has_against:
         _check_tie(levels, roll)
+        _check_margins(levels)
         levels = sorted([*levels, *_plain_levels(levels, roll)])
     else:
         _check_whole(levels)
+        _check_ends(levels, roll)
         # A bonus can carry a roll past either end.
         levels[0].low, levels[-1].high = -math.inf, math.inf
     results = {}
@@ -86,6 +126,27 @@ def _check_whole(levels: list[_Level]) -> None:
     for lower, level in pairwise(levels):
         if level.low > lower.high + 1:
             raise FieldErrors({f"{level.field}.name": f"No row covers {lower.high + 1}. Close the gap."})
+
+
+def _check_ends(levels: list[_Level], roll: Roll) -> None:
+    """A critical goes to the row at one end of the table."""
+    ends = [level.row.cells.get("counts", "") for level in (levels[0], levels[-1])]
+    for outcome, is_wanted in (("success", roll.best), ("failure", roll.worst or roll.botch or roll.chance_die)):
+        if is_wanted and all(ends) and not any(counts.endswith(outcome) for counts in ends):
+            advice = f"A critical {outcome} needs the first or the last row to count as a {outcome}. Add such a row."
+            raise FieldErrors({f"{levels[0].field}.cells.counts": advice})
+
+
+def _check_margins(levels: list[_Level]) -> None:
+    """Rows that get worse as they go up were meant for the dice of a roll under."""
+    for lower, level in pairwise(levels):
+        if lower.row.cells.get("counts", "").endswith("success") and _fails(level):
+            advice = "Here the numbers are how much the roll succeeds by, so failures are below 0, as in -10 to -1."
+            raise FieldErrors({f"{level.field}.name": advice})
+
+
+def _fails(level: _Level) -> bool:
+    return level.row.cells.get("counts", "").endswith("failure")
 
 
 def _check_tie(levels: list[_Level], roll: Roll) -> None:
@@ -149,10 +210,13 @@ def _amount(row: Row, roll: Roll, table: Table) -> int | float | str | None:
         return number
     share = _share(typed)
     if share is None:
-        return f"={as_amount(row.cells['amount'], table)}"
+        own = as_amount(row.cells["amount"], table)
+        if roll.on_critical == "twice" and dice_in(own):
+            raise BadCell("A critical would roll the usual dice twice, and not these. Choose “Double it” below.")
+        return f"={own}"
     if not roll.amount:
         raise BadCell(f"Give this row's {roll.quantity}, or the usual {roll.quantity} below.")
-    return f"={roll.quantity}{share}"
+    return f"={roll.amount_name}{share}"
 
 
 def _share(typed: str) -> str | None:

@@ -2,13 +2,31 @@
 
 import re
 
+from pbp.dice import parse
+from pbp.dice.tree import Name
 from pbp.game.editing.toml_text import Table
+from pbp.game.workshop.formulas import EITHER, is_never_negative, whole_and_positive
 from pbp.game.workshop.roll_answers import NEEDED, THEIRS, Roll, results_name
 from pbp.game.workshop.roll_pools import botch_test, own_pool, their_pool, two_tops_step
+from pbp.names import fold
+
+ROLLED_AGAIN = "rolled_again"
 
 
 def steps_of(name: str, roll: Roll, health: str) -> list[Table]:
-    return [*_throws(roll), *_outcomes(name, roll), *_backlash(roll, health), *_effects(roll, health)]
+    return [*_needs(roll), *_throws(roll), *_outcomes(name, roll), *_backlash(roll, health), *_effects(roll, health)]
+
+
+def _needs(roll: Roll) -> list[Table]:
+    steps: list[Table] = []
+    if EITHER in roll.value:
+        is_one = "(stat.name or skill.name) and not (stat.name and skill.name)"
+        steps.append({"need": is_one, "else": "Name a stat or a skill, and not both."})
+    for word in dict.fromkeys(re.findall(r"\bsecond_(\w+)", f"{roll.dice} {roll.value}")):
+        if (fold(word),) in roll.names:
+            are_two = f"{word}.name != second_{word}.name"
+            steps.append({"need": are_two, "else": f"The second {word} must be another one."})
+    return steps
 
 
 def _sum(*terms: str) -> str:
@@ -48,9 +66,13 @@ def _outcomes(name: str, roll: Roll) -> list[Table]:
     steps += _overruling_criticals(name, roll)
     steps += _comparison(name, roll)
     if roll.either:
-        steps.append({"when": roll.either, "critical": True})
+        # To be avoided is no fumble.
+        unless = {"unless": "avoided"} if roll.kind == "under" and roll.against == "opposed" else {}
+        steps.append({"when": roll.either, **unless, "critical": True})
     if roll.two_tops:
         steps.append(two_tops_step(roll))
+    if (roll.effect == "backfires" or roll.has_backlash) and roll.has_against and ("difference",) in roll.names:
+        steps.append({"when": "outcome == 'failure'", "let": "difference", "be": "-difference", "quiet": True})
     return steps
 
 
@@ -76,10 +98,15 @@ def _comparison(name: str, roll: Roll) -> list[Table]:
         steps.append({"when": may_be_avoided, "let": theirs, "be": roll.theirs, "label": "{target} needs"})
         steps.append({"when": may_be_avoided, "let": "avoided", "be": avoids, "label": "{target} avoids it"})
         steps.append({"when": "avoided", "outcome": "failure", "verdict": "is avoided by {target}"})
+    if roll.kind == "pool" and roll.reading == "count" and roll.against == "opposed":
+        # No successes win nothing, even against none.
+        loss = {"degree": f"{results_name(name)}(min(difference, -1))"} if roll.results else {"outcome": "failure"}
+        steps.append({"when": "total <= 0", **loss})
     if roll.results:
         steps.append({"degree": f"{results_name(name)}({'difference' if roll.has_against else 'total'})"})
     elif roll.kind != "under" and roll.against == "difficulty" and roll.usual is None:
-        steps += [{"when": f"check and {passes}", "outcome": "success"}, {"when": "check", "outcome": "failure"}]
+        is_given = "check != ''"
+        steps += [{"when": f"{is_given} and {passes}", "outcome": "success"}, {"when": is_given, "outcome": "failure"}]
     elif roll.has_against:
         steps += [{"when": passes, "outcome": "success"}, {"outcome": "failure"}]
     return steps
@@ -95,9 +122,11 @@ def row_for(roll: Roll, outcome: str) -> int:
 
 
 def _backlash(roll: Roll, health: str) -> list[Table]:
-    if not any("backlash" in row for row in roll.results.values()):
+    if not roll.has_backlash:
         return []
-    return [{"when": "degree.backlash", "take": "degree.backlash", "from": health}]
+    are_numbers = all(isinstance(row.get("backlash", 0), int) for row in roll.results.values())
+    amount = "degree.backlash" if are_numbers else whole_and_positive("degree.backlash")
+    return [{"when": "degree.backlash", "take": amount, "from": health}]
 
 
 def _effects(roll: Roll, health: str) -> list[Table]:
@@ -109,25 +138,37 @@ def _effects(roll: Roll, health: str) -> list[Table]:
     if roll.effect:
         steps += _amount(roll)
         place = health if is_backfire else f"target.{health}"
-        change = {"add": "healing", "to": place} if roll.effect == "heals" else {"take": "damage", "from": place}
-        steps.append(change)
+        amount = roll.amount_name
+        steps.append({"add": amount, "to": place} if roll.effect == "heals" else {"take": amount, "from": place})
     if roll.gives:
         steps.append({"give": roll.gives} if is_backfire else {"give": roll.gives, "to": "target"})
     return steps
 
 
 def _amount(roll: Roll) -> list[Table]:
-    quantity = roll.quantity
+    name, label = roll.amount_name, roll.quantity.capitalize()
     steps: list[Table] = []
     if roll.amount:
-        steps.append({"let": quantity, "be": roll.amount})
+        steps.append({"let": name, "be": roll.amount, "label": label})
     goes_by_result = any("amount" in row for row in roll.results.values())
     if goes_by_result:
-        steps.append({"let": quantity, "be": "degree.amount"})
-    if roll.on_critical:
-        more = f"{quantity} * 2" if roll.on_critical == "double" else _sum(quantity, *roll.rolled_again)
-        steps.append({"when": "critical", "let": quantity, "be": more, "label": "Critical"})
-    is_whole_and_positive = re.fullmatch(r"[\dd +]+", roll.amount) and not goes_by_result
-    if is_whole_and_positive:
+        steps.append({"let": name, "be": "degree.amount", "label": label})
+    if roll.on_critical == "double":
+        steps.append({"when": "critical", "let": name, "be": f"{name} * 2", "label": "Critical"})
+    elif roll.on_critical == "twice":
+        steps += _dice_again(roll)
+    if is_never_negative(roll.amount) and not goes_by_result:
         return steps
-    return [*steps, {"let": quantity, "be": f"max(floor({quantity}), 0)", "quiet": True}]
+    return [*steps, {"let": name, "be": whole_and_positive(name), "quiet": True}]
+
+
+def _dice_again(roll: Roll) -> list[Table]:
+    """A weapon or a sheet may hold a bonus along with its dice, so only what their dice show is added."""
+    name = roll.amount_name
+    held = [term for term in roll.rolled_again if isinstance(parse(term), Name)]
+    terms = [term for term in roll.rolled_again if term not in held]
+    steps: list[Table] = []
+    if held:
+        steps.append({"when": "critical", "let": ROLLED_AGAIN, "be": _sum(*held)})
+        terms.append(f"sum({ROLLED_AGAIN}.dice)")
+    return [*steps, {"when": "critical", "let": name, "be": _sum(name, *terms), "label": "Critical"}]

@@ -38,7 +38,7 @@ def read(table: Table) -> Rolls:
     rolls = rolls_of(table)
     for roll_id, name in _ids(table).items():
         if name in rolls:
-            form.rolls[roll_id] = form_of(name, rolls[name])
+            form.rolls[roll_id] = form_of(name, rolls[name], table)
         else:
             form.rolls[roll_id] = RollForm(shown(name), shown(table["actions"][name].get("about")), is_custom="yes")
     named = table.get("tables", {}).get(DIFFICULTIES, {})
@@ -133,6 +133,9 @@ def _add(table: Table, wanted: str) -> None:
         roll.amount = "weapon.damage" if name == "attack" and weapons_of(table) else "1d6"
         roll.rolled_again = [roll.amount]
         roll.takes_turn = True
+    if name == "heal" and roll.against in ("opposed", "defence"):
+        # Nobody resists being healed.
+        roll.against = "nothing" if roll.kind == "under" else "difficulty"
     taken = set(map(fold, table.setdefault("actions", {})))
     free = [one for one in (name, *(f"{name} {letter}" for letter in "bcdef")) if fold(one) not in taken]
     if not free:

@@ -18,7 +18,10 @@ from pbp.names import fold, matches
 from pbp.rules.rulebook import BUILT_IN
 
 _USUAL_GROUPS: dict[str, Table] = {"stats": {}, "skills": {"default": 0}}
-_WORDS_OF_A_ROLL = ("total", "against", "difference", "target", "check", "mod", DICE_POOL, NEEDED, *THEIRS.values())
+_WORDS_OF_A_ROLL = (
+    *("total", "against", "difference", "target", "check", "mod", "avoided", "damage_dealt", "healing_done"),
+    *(DICE_POOL, NEEDED, *THEIRS.values()),
+)
 _ENTRY = re.compile(r"""\s*(?:[-*•]\s*|\d+[.)]\s+)?(?:["“]([^"”]+)["”]|([^,;\t(]+))\s*(?:\(([^)]*)\)?)?[^,;\t]*""")
 
 
@@ -192,6 +195,9 @@ def _write_values(table: Table, old: Grid, new: Grid) -> Renames:
             put(field, column, text)
         return field
 
+    for row in new.rows.values():
+        # What a value is decides how its other cells are read.
+        row.cells = {"is": row.cells.get("is", "")} | row.cells
     sheet, renames = edited(table.get("sheet", {}), "values", old, new, change)
     for row_id, row in new.rows.items():
         if row != old.rows.get(row_id) and row.name in sheet:

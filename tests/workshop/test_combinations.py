@@ -1,0 +1,276 @@
+"""Answers that are each right alone must also be right together, and in any order."""
+
+import html
+from contextlib import closing
+
+import pytest
+
+from pbp.errors import PbpError
+from pbp.game import FieldErrors, RuleForms
+from pbp.game.examples import cast_of
+from pbp.game.posts.batch import resolve_posts
+from pbp.game.posts.outcome import Directions
+from pbp.game.practice import practice_game, practice_post
+from pbp.rules.schema import Move
+from tests.workshop.bench import Bench, rows
+
+TOTALS = [("6 or less", "failure"), ("7-9", "success", "At a cost"), ("10+", "success")]
+
+
+@pytest.fixture
+def bench():
+    bench = Bench().give("Hero", Strength=3, Agility=2).give("Bandit", Strength=2, Agility=1)
+    return bench.fill("health", called="HP", full="20")
+
+
+def played(bench, *moves):
+    """Give the reply to the last move. Each is a tag and its dice, and one with `who=` is the GM's."""
+    core = practice_game(bench.rules, cast_of(bench.rules))
+    with closing(core.ledger):
+        for number, (tag, *dice) in enumerate(moves, 1):
+            post = practice_post(core, Move(tag=tag, who="" if "who=" in tag else "Hero"), number)
+            report = resolve_posts(core, [(post, Directions())], dice)
+    return html.unescape(report.reply)
+
+
+def refusal(change, *arguments, **answers):
+    with pytest.raises(FieldErrors) as refused:
+        change(*arguments, **answers)
+    [message] = refused.value.faults.values()
+    return message
+
+
+def with_skill(bench):
+    return bench.fill("stats", {"groups.g1.names": "Swords"}).give("Hero", Swords=5).give("Bandit", Swords=4)
+
+
+def with_mail(bench):
+    return bench.fill("items", rows("others", ["c0"], ("Mail", "5"))).give("Hero", items="Mail")
+
+
+@pytest.mark.parametrize(
+    ("answers", "move", "says"),
+    [
+        ({}, ("Strength dc=15", 2), "takes 10 damage"),
+        ({"kind": "under"}, ("Strength", 12), "takes 9 damage"),
+        ({"against": "opposed"}, ("Strength Bandit", 2, 15), "takes 12 damage"),
+    ],
+)
+def test_the_roller_is_hurt_by_as_much_as_they_failed_by(bench, answers, move, says):
+    assert says in played(bench.roll(effect="backfires", amount="the difference", **answers), move)
+
+
+@pytest.mark.parametrize(("amount", "dice", "left"), [("the difference", [], 2), ("1d4 - armour", [1], 10)])
+def test_harm_to_oneself_never_heals(bench, amount, dice, left):
+    with_mail(bench).roll(effect="hurts", amount="1", results=[("-1 or less", "failure", "", f"{amount} to self")])
+    moves = ("set who=Hero hp=10",), ("Strength Bandit", 1, *dice), ("set who=Hero conditions+=tired",)
+    assert f"{left}/20 HP" in played(bench.fill("conditions", rows("conditions", [], ("tired",))), *moves)
+
+
+@pytest.mark.parametrize(("harm", "left"), [("1d4 - armour", 10), ("1d4", 9), ("-1d4", 11)])
+def test_a_condition_heals_only_if_its_harm_starts_with_a_minus(bench, harm, left):
+    with_mail(bench).fill("conditions", rows("conditions", ["harm"], ("burning", harm)))
+    moves = ("set who=Hero hp=10 conditions+=burning",), ('fight who="Bandit, Hero"',), ("pass who=Bandit", 1)
+    assert f"{left}/20 HP · burning" in played(bench, *moves)
+    assert harm in bench.fields("conditions").values()
+
+
+def test_the_same_roll_from_their_own_sheet_follows_later_changes(bench):
+    bench.roll(against="opposed").roll(dice="2d6")
+    assert "15 vs 4" in played(bench, ("Strength Bandit", 6, 6, 1, 1))
+    assert "10 vs 8" in played(with_skill(bench), ("Strength Swords Bandit", 1, 1, 1, 1))
+    assert "5 vs 4" in played(bench, ("Strength Bandit", 1, 1, 1, 1))
+    bench.fill("stats", {"groups.g1.names": ""}).roll(kind="pool", dice="d6", lowest_hit="5")
+    assert "3 vs 2" in played(bench, ("Strength Bandit", 6, 6, 6, 6, 6))
+
+
+@pytest.mark.parametrize(
+    ("answers", "move", "says"),
+    [
+        ({"dice": "d(Agility)", "value": "Strength * 2"}, ("check Bandit", 2, 1), "8 vs 5"),
+        ({"value": "stat or skill"}, ("Swords Bandit", 1, 1), "6 vs 5"),
+        ({"value": "stat or skill + 10"}, ("Strength Bandit", 1, 1), "14 vs 13"),
+        ({"value": "stat or skill", "theirs": "d20 + target's stat or skill"}, ("Swords Bandit", 1, 1), "6 vs 5"),
+    ],
+)
+def test_every_value_of_the_other_side_is_their_own(bench, answers, move, says):
+    assert says in played(with_skill(bench).roll(against="opposed", **answers), move)
+
+
+@pytest.mark.parametrize(
+    ("answers", "advice"),
+    [
+        ({"against": "defence", "defence": "10 + Agility"}, "Whose Agility?"),
+        ({"against": "opposed", "theirs": "d20 + stat"}, "Whose stat?"),
+        ({"against": "opposed", "value": "stat or skill", "theirs": "d20 + target's stat"}, "stat or skill"),
+        ({"against": "opposed", "value": "stat + weapon's damage"}, "Say what the other side rolls"),
+        ({"dice": "d8+d6", "worst": "2"}, "one kind of dice"),
+        ({"dice": "d6+d6", "advantage": "yes"}, "only the first"),
+        ({"dice": "2d6", "value": "stat + 1d4", "either": "doubles"}, "count towards doubles"),
+        ({"dice": "2d6!", "best": "12"}, "never stops at that"),
+        ({"kind": "under", "results": [("1-50", "success"), ("51-100", "failure")]}, "failures are below 0"),
+        ({"against": "nothing", "worst": "1", "results": [("1-9", "success"), ("10+", "success")]}, "Add such a row"),
+        (
+            {"effect": "hurts", "amount": "1d6", "on_critical": "twice", "results": [("5+", "success", "", "2d10")]},
+            "Double it",
+        ),
+    ],
+)
+def test_answers_that_would_give_another_result_than_is_meant_are_asked_about(bench, answers, advice):
+    assert advice in refusal(with_skill(bench).roll, **answers)
+
+
+def test_the_roller_s_own_value_can_be_the_number_to_reach(bench):
+    bench.roll(against="defence", defence="20 - my Agility").roll(about="Keep calm.")
+    assert "4 vs 18" in played(bench, ("Strength", 1))
+
+
+def test_a_skill_that_is_only_the_target_s_must_be_named(bench):
+    with_skill(bench).roll(value="stat", against="defence", defence="10 + target's skill")
+    assert "needs skill=" in bench.reply("Strength target=Bandit")
+
+
+@pytest.mark.parametrize("words", ["check", "Strength Swords"])
+def test_stat_or_skill_is_just_one_of_them(bench, words):
+    assert with_skill(bench).roll(value="stat or skill").reply(words) == "Name a stat or a skill, and not both."
+
+
+def test_a_second_stat_is_another_one(bench):
+    bench.roll(value="stat + second stat")
+    assert bench.reply("Strength Strength") == "The second stat must be another one."
+    assert bench.fields("rolls")["rolls.a0.value"] == "stat + second stat"
+
+
+@pytest.mark.parametrize(
+    ("damage", "dice", "wanted"),
+    [("1d6+3", [1, 2], 6), ("1d6 + Strength", [1, 2], 6), ("5-10", [1, 2], 7), ("5", [], 5)],
+)
+def test_a_critical_rolls_a_weapon_s_dice_twice_and_counts_its_bonus_once(bench, damage, dice, wanted):
+    bench.roll(best="20", effect="hurts", amount="weapon's damage", on_critical="twice")
+    bench.fill("items", {"weapons.rows.r0.cells.c0": damage})
+    assert f"hits Bandit for {wanted}:" in played(bench, ("Strength Bandit", 20, *dice))
+
+
+@pytest.mark.parametrize(
+    ("amount", "wanted"), [("5-10 + Strength", 9), ("5-10 - target's Agility", 5), ("5-10 x 2", 12), ("20 - 5-10", 14)]
+)
+def test_a_range_is_a_range_in_a_sum_too(bench, amount, wanted):
+    assert f"for {wanted}:" in played(bench.roll(effect="hurts", amount=amount), ("Strength Bandit", 20, 2))
+
+
+def test_initiative_can_be_a_range(bench):
+    assert bench.fill("health", initiative="1-10").table["fight"]["initiative"] == "1d10"
+
+
+def test_the_condition_at_zero_is_for_that_alone(bench):
+    bench.fill("conditions", rows("conditions", ["bonus"], ("asleep", "-1"))).roll(gives="asleep")
+    assert RuleForms(bench.file).vocabulary().conditions == ["asleep"]
+    assert "only for those at 0" in refusal(bench.fill, "health", at_zero="Asleep")
+    assert "health is 0" in refusal(bench.fill, "conditions", {"conditions.rows.r0.cells.turns": "2"})
+
+
+def test_health_follows_a_maximum_that_falls(bench):
+    assert "12/12 HP" in played(bench.fill("health", full="10 + Strength x 2"), ("set who=Hero Strength=1",))
+
+
+def test_a_column_s_new_title_reaches_the_rolls(bench):
+    with_mail(bench).roll(effect="hurts", amount="weapon's damage + armour")
+    bench.fill("items", {"others.columns.c0": "Soak value", "weapons.columns.c0": "Harm"})
+    assert "for 6:" in played(bench, ("Strength Bandit", 20, 1))
+
+
+def test_armour_can_be_part_of_a_value_that_is_worked_out(bench):
+    with_mail(bench).fill("stats", rows("formulas", ["formula"], ("AC", "10 + armour"))).roll(value="AC")
+    assert "16 vs 12" in played(bench, ("check", 1))
+
+
+def test_a_column_and_a_value_that_a_roll_uses_do_not_share_a_name(bench):
+    bench.fill("stats", rows("values", ["default"], ("Armour", "1"))).roll(value="Armour")
+    with pytest.raises(PbpError, match="armour bonus"):
+        with_mail(bench)
+
+
+def test_an_exploding_die_is_critical_on_its_top_face(bench):
+    bench.roll(dice="d6!", best="5-6").roll(about="Aces.")
+    assert bench.odds("Strength").outcomes["critical success"] == pytest.approx(2 / 6)
+
+
+def test_a_critical_that_is_avoided_is_no_fumble(bench):
+    bench.roll(kind="under", dice="d100", value="50", against="opposed", either="doubles")
+    assert "critical" not in played(bench, ("check Bandit", 11, 3))
+    assert "critical" in played(bench, ("check Bandit", 11, 99))
+
+
+@pytest.mark.parametrize(("value", "best"), [("stat", "stat / 5"), ("stat or skill", "skill / 5")])
+def test_a_critical_share_of_a_roll_under_counts_its_penalties(bench, value, best):
+    with_skill(bench).give("Hero", Strength=50).roll(kind="under", dice="d100", value=value, best=best)
+    assert bench.odds("Strength mod=-20").outcomes["critical success"] * 100 == 6
+
+
+def test_whether_a_tie_is_enough_can_be_changed_once_there_are_levels(bench):
+    bench.roll(ties_fail="yes", results=[("5+", "success", "Great")])
+    assert bench.fields("rolls")["rolls.a0.ties_fail"]
+    assert [row.name for row in RuleForms(bench.file).form("rolls").rolls["a0"].results.rows.values()] == ["5+"]
+    assert "Failure" in played(bench, ("Strength", 9))
+    assert "Success" in played(bench.roll(ties_fail=""), ("Strength", 9))
+
+
+def test_rows_for_totals_do_not_become_rows_for_margins(bench):
+    bench.roll(dice="2d6", against="nothing", results=TOTALS)
+    assert "now mean how much" in refusal(bench.roll, against="difficulty")
+
+
+@pytest.mark.parametrize("results", [(), [("3+", "success", "Great")]])
+def test_in_opposed_pools_both_have_a_chance_die_and_no_successes_lose(bench, results):
+    bench.roll(kind="pool", dice="d10", lowest_hit="8", against="opposed", chance_die="yes", results=results)
+    odds = bench.give("Hero", Strength=0).give("Bandit", Strength=0).odds("Strength target=Bandit")
+    assert odds.outcomes["success"] * 10 == 1
+    assert "1 vs 1" in played(bench, ("Strength Bandit", 10, 10))
+
+
+def test_a_condition_takes_dice_from_both_armies_in_nations():
+    bench = Bench("nations").fill("conditions", rows("conditions", ["bonus"], ("weary", "-1")))
+    assert bench.table["conditions"]["weary"]["modifies"] == [{"on": "dice_pool", "against": "their_pool", "add": -1}]
+    assert bench.is_sound()
+
+
+def test_a_difficulty_of_zero_is_one(bench):
+    assert "succeeds" in played(bench.roll(usual=""), ("Strength dc=0", 1))
+
+
+def test_a_roll_under_gains_skills_in_place_of_the_stat_and_is_never_left_with_nothing(bench):
+    assert "1 vs 5" in played(with_skill(bench.roll(kind="under")), ("Swords", 1))
+    assert "1 vs 3" in played(bench.fill("stats", {"groups.g1.names": ""}), ("Strength", 1))
+    assert bench.fill("stats", {"groups.g0.names": ""}).fields("rolls")["rolls.a0.value"] == "stat"
+
+
+@pytest.mark.parametrize(("name", "effect"), [("Damage", "hurts"), ("Healing", "heals")])
+def test_a_sheet_may_have_its_own_damage_or_healing(bench, name, effect):
+    bench.fill("stats", rows("values", ["default"], (name, "4"))).roll(effect=effect, amount=name)
+    assert "Bandit for 4" in played(bench, ("Strength Bandit", 20))
+
+
+def test_a_new_value_is_read_as_dice_in_whatever_order_its_cells_come(bench):
+    bench.fill("stats", rows("values", ["default", "is"], ("Sneak", "1d6", "dice")))
+    assert bench.table["sheet"]["Sneak"] == {"is": "dice", "default": "1d6"}
+
+
+def test_a_cost_is_a_value_of_the_sheet_by_the_name_that_the_gm_gave_it(bench):
+    bench.fill("health", called="Stamina").fill("stats", rows("formulas", ["formula"], ("Guard", "Wits + 1")))
+    assert "Stamina 20 → 19" in played(bench.roll(costs="1 Stamina"), ("Strength", 1))
+    assert "a value of the sheet" in refusal(bench.roll, costs="1 Guard")
+
+
+def test_nobody_resists_healing_and_anyone_can_bless_themselves(bench):
+    bench.fill("conditions", rows("conditions", ["bonus"], ("blessed", "1")))
+    assert "now blessed" in played(bench.roll(gives="blessed"), ("Strength Hero", 20))
+    assert "heals Hero for 2" in played(
+        bench.roll(against="opposed").fill("rolls", add="heal"), ("heal Strength Hero", 1, 2)
+    )
+
+
+def test_a_skill_is_renamed_without_a_condition_losing_the_roll_of_its_name(bench):
+    bench.fill("stats", {"groups.g1.names": "dodge"}).roll(kind="under").fill("rolls", add="test")
+    bench.roll("a1", name="dodge", kind="add", value="Agility", against="difficulty", usual="10")
+    bench.fill("conditions", rows("conditions", ["bonus"], ("dazed", "-2"))).fill("stats", {"groups.g1.names": "evade"})
+    assert "10 vs 10" in played(bench, ("set who=Hero conditions+=dazed",), ("dodge", 10))
