@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pbp.dice import Node, Rolled, parse
 from pbp.dice.rolled import (
@@ -16,15 +17,18 @@ from pbp.dice.rolled import (
     Fact,
     Literal,
     Noted,
+    Withheld,
     any_hidden,
     any_threw,
     withheld,
 )
+from pbp.dice.roller import Roller
 from pbp.dice.tree import Constant, Listing, Name
 from pbp.dice.values import Faces, Number, Value, bounded, equal, name_of, names_in, number, plain
 from pbp.errors import FormulaError
 from pbp.names import fold
 from pbp.rules.members import Member, as_seen, gathered, is_bare_number, members_in
+from pbp.rules.modifying import joined
 from pbp.rules.program import Formula
 from pbp.rules.things import Place
 from pbp.rules.variables import Variable
@@ -253,6 +257,9 @@ class Calling:
             raise FormulaError("Dice are never hidden. Give is_hidden a value of a sheet.")
         return Literal(value.hidden)
 
+    def without_bonus(self) -> Rolled:
+        return _terms_with_dice(self._only_argument(), self._names)
+
     def sqrt(self) -> Rolled:
         square = self._argument(0)
         if number(square.value) < 0:
@@ -267,6 +274,21 @@ class Calling:
             raise FormulaError(f"A power is a whole number from 0 to {_HIGHEST_POWER}.")
         value = bounded(round(Fraction(base) ** int(times), 6))
         return Applied(value, any_threw(members), any_hidden(members), members, "power")
+
+
+def _terms_with_dice(rolled: Rolled, roller: Roller) -> Rolled:
+    if not rolled.threw:
+        return Blank(0)
+    if isinstance(rolled, Noted | Withheld):
+        inner = _terms_with_dice(rolled.members[0], roller)
+        return replace(rolled, value=inner.value, members=(inner,))
+    if not (isinstance(rolled, Chained) and rolled.operators[0] in ("+", "-")):
+        return rolled
+    total: Rolled = Blank(0)
+    for sign, member in zip(("+", *rolled.operators), rolled.members, strict=True):
+        if member.threw:
+            total = joined(total, sign, _terms_with_dice(member, roller), roller)
+    return total
 
 
 def is_function(node: Node) -> bool:
@@ -302,6 +324,7 @@ FUNCTIONS: dict[str, Callable[[Calling], Rolled]] = {
     "join": Calling.join,
     "openly": Calling.openly,
     "is_hidden": Calling.is_hidden,
+    "without_bonus": Calling.without_bonus,
     "sqrt": Calling.sqrt,
     "power": Calling.power,
 }

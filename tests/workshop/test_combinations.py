@@ -67,7 +67,7 @@ def test_harm_to_oneself_never_heals(bench, amount, dice, left):
     assert f"{left}/20 HP" in played(bench.fill("conditions", rows("conditions", [], ("tired",))), *moves)
 
 
-@pytest.mark.parametrize(("harm", "left"), [("1d4 - armour", 10), ("1d4", 9), ("-1d4", 11)])
+@pytest.mark.parametrize(("harm", "left"), [("1d4 - armour", 10), ("1d4", 9), ("-1d4", 11), ("-(1d6 + 4)", 15)])
 def test_a_condition_heals_only_if_its_harm_starts_with_a_minus(bench, harm, left):
     with_mail(bench).fill("conditions", rows("conditions", ["harm"], ("burning", harm)))
     moves = ("set who=Hero hp=10 conditions+=burning",), ('fight who="Bandit, Hero"',), ("pass who=Bandit", 1)
@@ -101,7 +101,10 @@ def test_every_value_of_the_other_side_is_their_own(bench, answers, move, says):
     ("answers", "advice"),
     [
         ({"against": "defence", "defence": "10 + Agility"}, "Whose Agility?"),
-        ({"against": "opposed", "theirs": "d20 + stat"}, "Whose stat?"),
+        ({"against": "opposed", "theirs": "d20 + target's stat + skill"}, "Whose skill?"),
+        ({"against": "defence", "defence": "target's Agility + armour"}, "Whose armour?"),
+        ({"effect": "hurts", "amount": "1d6+1-2"}, "Is 1-2 a range?"),
+        ({"value": "stat or skill", "effect": "hurts", "amount": "1d6 + stat"}, "stat or skill"),
         ({"against": "opposed", "value": "stat or skill", "theirs": "d20 + target's stat"}, "stat or skill"),
         ({"against": "opposed", "value": "stat + weapon's damage"}, "Say what the other side rolls"),
         ({"dice": "d8+d6", "worst": "2"}, "one kind of dice"),
@@ -117,12 +120,31 @@ def test_every_value_of_the_other_side_is_their_own(bench, answers, move, says):
     ],
 )
 def test_answers_that_would_give_another_result_than_is_meant_are_asked_about(bench, answers, advice):
-    assert advice in refusal(with_skill(bench).roll, **answers)
+    assert advice in refusal(with_mail(with_skill(bench)).roll, **answers)
 
 
 def test_the_roller_s_own_value_can_be_the_number_to_reach(bench):
     bench.roll(against="defence", defence="20 - my Agility").roll(about="Keep calm.")
     assert "4 vs 18" in played(bench, ("Strength", 1))
+    assert bench.fields("rolls")["rolls.a0.defence"] == "20 - my Agility"
+
+
+def test_a_roll_under_that_reads_the_target_s_stat_gains_no_skills(bench):
+    bench.roll(kind="under", against="opposed", theirs="target's stat / 2")
+    assert with_skill(bench).fields("rolls")["rolls.a0.value"] == "stat"
+
+
+@pytest.mark.parametrize(("face", "is_critical"), [(101, True), (100, False)])
+def test_a_natural_of_a_range_is_what_the_range_came_to(bench, face, is_critical):
+    bench.roll(dice="0-100", best="100").roll(about="Luck.")
+    assert ("critical" in played(bench, ("Strength", face))) == is_critical
+
+
+def test_a_new_roll_in_5e_can_use_level_and_a_description_is_no_formula():
+    bench = Bench("5e").fill("rolls", add="attack")
+    formulas = bench.table["formulas"]
+    bench.roll(f"a{len(bench.table['actions']) - 1}", amount="1d6 + level")
+    assert bench.fill("conditions", rows("conditions", ["about"], ("weary", "half"))).table["formulas"] == formulas
 
 
 def test_a_skill_that_is_only_the_target_s_must_be_named(bench):
@@ -143,7 +165,15 @@ def test_a_second_stat_is_another_one(bench):
 
 @pytest.mark.parametrize(
     ("damage", "dice", "wanted"),
-    [("1d6+3", [1, 2], 6), ("1d6 + Strength", [1, 2], 6), ("5-10", [1, 2], 7), ("5", [], 5)],
+    [
+        ("1d6+3", [1, 2], 6),
+        ("1d6 + Strength", [1, 2], 6),
+        ("5-10", [1, 2], 7),
+        ("5", [], 5),
+        ("1d4 * 10", [2, 3], 50),
+        ("1d8 - 1d4 + 1", [5, 2, 5, 2], 7),
+        ("2d6cs>=5", [6] * 4, 4),
+    ],
 )
 def test_a_critical_rolls_a_weapon_s_dice_twice_and_counts_its_bonus_once(bench, damage, dice, wanted):
     bench.roll(best="20", effect="hurts", amount="weapon's damage", on_critical="twice")
@@ -152,7 +182,17 @@ def test_a_critical_rolls_a_weapon_s_dice_twice_and_counts_its_bonus_once(bench,
 
 
 @pytest.mark.parametrize(
-    ("amount", "wanted"), [("5-10 + Strength", 9), ("5-10 - target's Agility", 5), ("5-10 x 2", 12), ("20 - 5-10", 14)]
+    ("amount", "wanted"),
+    [
+        ("5-10 + Strength", 9),
+        ("5-10 - target's Agility", 5),
+        ("5-10 x 2", 12),
+        ("20 - 5-10", 14),
+        ("Strength plus 5-10", 9),
+        ("5-10*2", 12),
+        ("max(5-10, 1)", 6),
+        ("Strength x 5–10", 18),
+    ],
 )
 def test_a_range_is_a_range_in_a_sum_too(bench, amount, wanted):
     assert f"for {wanted}:" in played(bench.roll(effect="hurts", amount=amount), ("Strength Bandit", 20, 2))
@@ -175,8 +215,9 @@ def test_health_follows_a_maximum_that_falls(bench):
 
 def test_a_column_s_new_title_reaches_the_rolls(bench):
     with_mail(bench).roll(effect="hurts", amount="weapon's damage + armour")
-    bench.fill("items", {"others.columns.c0": "Soak value", "weapons.columns.c0": "Harm"})
-    assert "for 6:" in played(bench, ("Strength Bandit", 20, 1))
+    bench.fill("items", {"others.columns.c0": "Soak value", "weapons.columns.c0": "Base harm"})
+    bench.fill("items", {"weapons.columns.c0": "Harm", "weapons.rows.r0.cells.c0": "3-6"})
+    assert "for 8:" in played(bench, ("Strength Bandit", 20, 1))
 
 
 def test_armour_can_be_part_of_a_value_that_is_worked_out(bench):
@@ -201,9 +242,13 @@ def test_a_critical_that_is_avoided_is_no_fumble(bench):
     assert "critical" in played(bench, ("check Bandit", 11, 99))
 
 
-@pytest.mark.parametrize(("value", "best"), [("stat", "stat / 5"), ("stat or skill", "skill / 5")])
+@pytest.mark.parametrize(
+    ("value", "best"), [("stat", "stat / 5"), ("stat or skill", "skill / 5"), ("stat + skill", "(stat + skill) / 5")]
+)
 def test_a_critical_share_of_a_roll_under_counts_its_penalties(bench, value, best):
-    with_skill(bench).give("Hero", Strength=50).roll(kind="under", dice="d100", value=value, best=best)
+    with_skill(bench).give("Hero", Strength=50).roll(kind="under", dice="d100", value=value, best=best).roll(
+        about="Hm."
+    )
     assert bench.odds("Strength mod=-20").outcomes["critical success"] * 100 == 6
 
 

@@ -61,7 +61,7 @@ ANSWERS = st.fixed_dictionaries(
         "either": st.sampled_from(["", "3"]),
         "worst": st.sampled_from(["", "1"]),
         "effect": st.sampled_from(["", "hurts", "heals", "backfires"]),
-        "amount": st.sampled_from(["2", "1d4 + stat", "weapon's damage", "total", "5-10"]),
+        "amount": st.sampled_from(["2", "1d4 + Wits", "weapon's damage", "total", "5-10"]),
         "on_critical": st.sampled_from(["", "double", "twice"]),
         "gives": st.sampled_from(["", "down"]),
         "results": st.sampled_from([(), [("0 or less", "failure"), ("1-2", "success"), ("3+", "critical success")]]),

@@ -341,7 +341,7 @@ def test_a_critical_rolls_each_added_term_again_as_it_is_written(bench, amount, 
 def test_a_critical_rolls_a_sheet_s_dice_twice_too(bench):
     bench.fill("stats", rows("values", ["is", "default"], ("Sneak", "dice", "1d3")))
     bench.roll(dice="d1", usual="1", best="1", effect="hurts", amount="1d2 + Sneak + stat", on_critical="twice")
-    assert harm(bench, (1, 2, 3, 3, 2), stat="Strength") == chances(2 @ d(2) + 2 @ d(3) + 3)
+    assert harm(bench, (1, 2, 3, 2, 3), stat="Strength") == chances(2 @ d(2) + 2 @ d(3) + 3)
     assert bench.fill("rolls", add="attack").fields("rolls")["rolls.a1.on_critical"] == "twice"
 
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from pbp.game.editing.toml_text import Table
-from pbp.game.workshop.roll_answers import DICE_POOL, NEEDED, THEIRS
+from pbp.game.workshop.roll_answers import DICE_POOL, ROLL_UNDER, THEIRS
 
 
 def places_for_bonus(table: Table) -> Table:
     """Give a modifier's `on` and `against`, so that it reaches every roll of its holder, and each of them once."""
     lets = {name: set(_lets(action["steps"], table, ())) for name, action in table.get("actions", {}).items()}
     in_use = {name for names in lets.values() for name in names}
-    instead_of_total = [name for name in (DICE_POOL, NEEDED) if name in in_use]
+    instead_of_total = [name for name in (DICE_POOL, ROLL_UNDER) if name in in_use]
     on = ["total"]
     if instead_of_total:
         others = [action for action, names in lets.items() if "total" in names and names.isdisjoint(instead_of_total)]

@@ -7,7 +7,14 @@ from pbp.game.editing.saving import FieldErrors
 from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.bonuses import bonus_in, modifiers_for, places_for_bonus
 from pbp.game.workshop.cells import LOCKED, BadCell, number_in, put, put_flag, shown, whole_number
-from pbp.game.workshop.formulas import as_amount, as_formula, in_words, is_never_negative, whole_and_positive
+from pbp.game.workshop.formulas import (
+    as_amount,
+    as_formula,
+    at_least_zero,
+    in_words,
+    is_sum_of_plain_dice,
+    without_floor,
+)
 from pbp.game.workshop.grids import Grid, Renames, edited, grid_of
 from pbp.game.workshop.health import condition_at_zero
 
@@ -27,12 +34,7 @@ def _amount(typed: str, table: Table) -> object:
     if number := number_in(typed):
         return number
     amount = as_amount(typed, table)
-    return amount if amount.startswith("-") or is_never_negative(amount) else whole_and_positive(amount)
-
-
-def _as_typed(harm: object) -> object:
-    inner = str(harm).removeprefix("max(floor(").removesuffix("), 0)")
-    return inner if harm == whole_and_positive(inner) else harm
+    return amount if amount.startswith("-") or is_sum_of_plain_dice(amount) else at_least_zero(amount)
 
 
 def read(table: Table) -> Conditions:
@@ -45,7 +47,7 @@ def read(table: Table) -> Conditions:
         rows[name] = {
             "stops": next((key for key in _STOPS if condition.get(key)), ""),
             "bonus": LOCKED if bonus is None and condition.get("modifies") else in_words(bonus),
-            "harm": in_words(_as_typed(harm)) if each_turn in ([], _harm(table, harm)) else LOCKED,
+            "harm": in_words(without_floor(shown(harm))) if each_turn in ([], _harm(table, harm)) else LOCKED,
             "turns": LOCKED if "lasts" in condition else shown(condition.get("turns")),
             "about": shown(condition.get("about")),
         }

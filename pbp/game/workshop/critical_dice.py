@@ -31,6 +31,15 @@ def terms_to_roll_again(amount: str, table: Table) -> list[str]:
     return rolled
 
 
+def dice_again(term: str) -> str:
+    """A weapon or a sheet may hold a bonus along with its dice."""
+    return f"without_bonus({term})" if isinstance(parse(term), Name) else term
+
+
+def has_dice(formula: str, table: Table) -> bool:
+    return _has_dice(parse(formula), _names_of_dice(table))
+
+
 def added_terms(formula: str) -> list[str]:
     """Part a formula where it adds, and leave out what it subtracts. One that cannot be read has no terms."""
     try:

@@ -29,7 +29,7 @@ _OF_THE_ROLL = (
 )
 _SPAN = re.compile(r"(\d{1,6}) ?(?:[-–—]|to) ?(\d{1,6})")
 # Within a sum, only a dash with no spaces around it makes a range.
-_SPAN_IN_A_SUM = re.compile(r"(^|\(|\+ ?| - )(\d{1,6})(?:[-–—]| to )(\d{1,6})(?=$|[ )+])")
+_SPAN_IN_A_SUM = re.compile(r"(?<![\w.])(\d{1,6})(?:-| to )(\d{1,6})(?![\w.])")
 _EITHER_TYPED = re.compile(r"(?i)\b(?:target\.)?(?:stat or (?:target\.)?skill|skill or (?:target\.)?stat)\b")
 EITHER = "(stat or skill)"
 
@@ -46,8 +46,8 @@ def _same_member(found: re.Match[str]) -> str:
 
 
 def as_formula(typed: str, table: Table) -> str:
-    text = _SPAN_IN_A_SUM.sub(_span_as_dice, typed.replace("’", "'"))
-    text = _with_either_bracketed(_reworded_around_names(text, table))
+    text = _with_either_bracketed(_reworded_around_names(typed.replace("’", "'"), table))
+    text = _SPAN_IN_A_SUM.sub(_span_as_dice, text)
     text = re.sub(r"""(?i)\b(?:target(?:'s)?|their) "([^"]+)\"""", lambda found: _quoted_member(found, table), text)
     for group in groups_of(table):
         text = _with_choosers(text, group)
@@ -60,12 +60,16 @@ def as_formula(typed: str, table: Table) -> str:
 
 
 def _span_as_dice(found: re.Match[str]) -> str:
-    before, low, high = found[1], int(found[2]), int(found[3])
-    if low >= high:
+    low, high = int(found[1]), int(found[2])
+    before, after = found.string[: found.start()], found.string[found.end() :]
+    is_in_quotes = before.count('"') % 2 or before.count("'") % 2
+    if low >= high or is_in_quotes:
         return found[0]
+    if re.search(r"[\w)][-+*/]+$", before):
+        raise BadCell(f"Is {found[0]} a range? Then put spaces around it. If not, write {low} - {high}.")
+    is_only_added = before.rstrip()[-1:] in ("", "+", "(", ",") and after.lstrip()[:1] in ("", "+", "-", ")", ",")
     dice = _die_between(low, high)
-    is_only_added = before != " - " and re.match(r"$| ?[-+)]", found.string[found.end() :])
-    return before + (dice if is_only_added else f"({dice})")
+    return dice if is_only_added else f"({dice})"
 
 
 def _with_either_bracketed(text: str) -> str:
@@ -82,7 +86,7 @@ def _with_either_bracketed(text: str) -> str:
 def _with_choosers(text: str, group: str) -> str:
     first, second = choosers(group)
     text = re.sub(rf"(?i)\b(?:an? ?)?(?:second|2nd|other) {re.escape(first)}\b", second, text)
-    if re.search(rf"(?i)(?<![\w.]){re.escape(first)} ?\+ ?{re.escape(first)}\b", text):
+    if re.search(rf"(?i)(?<![\w.]){re.escape(first)} ?\+ ?{re.escape(first)}\b(?! ?[*/])", text):
         raise BadCell(f"For two that the player names, write {first} + second {first}. To double one, {first} * 2.")
     for word in (first, second):
         text = re.sub(rf"(?i)\btarget\.{re.escape(word)}\b(?! ?(?!(?:and|or) )[\w(])", f"target.{group}({word})", text)
@@ -117,9 +121,8 @@ def _reads_as_name(name: str) -> bool:
 
 def as_amount(typed: str, table: Table) -> str:
     """Read dice, damage or healing, where "5-10" is any number from 5 to 10."""
-    span = _SPAN.fullmatch(typed)
-    if span and int(span[1]) < int(span[2]):
-        return _die_between(int(span[1]), int(span[2]))
+    if lowest_of_span(typed) is not None:
+        return _die_between(*map(int, re.findall(r"\d+", typed)))
     if "roll" not in value_names(table):
         for spoken, written in _OF_THE_ROLL:
             typed = re.sub(spoken, written, typed, flags=re.IGNORECASE)
@@ -146,12 +149,24 @@ def as_term(formula: str) -> str:
     return formula
 
 
-def is_never_negative(amount: str) -> bool:
+def is_sum_of_plain_dice(amount: str) -> bool:
     return bool(re.fullmatch(r"[\dd +]+", amount))
 
 
-def whole_and_positive(amount: str) -> str:
+def at_least_zero(amount: str) -> str:
     return f"max(floor({amount}), 0)"
+
+
+def without_floor(formula: str) -> str:
+    """Undo `at_least_zero`."""
+    start, end = at_least_zero("…").split("…")
+    has_floor = formula.startswith(start) and formula.endswith(end)
+    return formula[len(start) : -len(end)] if has_floor else formula
+
+
+def lowest_of_span(typed: str) -> int | None:
+    span = _SPAN.fullmatch(typed)
+    return int(span[1]) if span and int(span[1]) < int(span[2]) else None
 
 
 def dice_in(formula: str) -> list[Dice | SizedDice]:

@@ -58,7 +58,7 @@ def _maximum_formula(table: Table) -> object:
     values = health_values(table)
     always = table.get("always", [])
     formula = always[1].get("to") if len(always) > 1 else None
-    return formula if len(values) == 2 and always[:3] == _maximum_steps(values[0], values[1], formula) else None
+    return formula if len(values) == 2 and always[:2] == _maximum_steps(values[0], values[1], formula)[:2] else None
 
 
 def read(table: Table) -> Health:
@@ -126,8 +126,10 @@ def add_health_if_none(table: Table) -> None:
 
 
 def _drop_maximum_steps(table: Table) -> None:
-    if _maximum_formula(table) is not None:
-        put(table, "always", table["always"][3:])
+    if (formula := _maximum_formula(table)) is not None:
+        health, maximum = health_values(table)
+        steps = _maximum_steps(health, maximum, formula)
+        put(table, "always", [step for step in table["always"] if step not in steps])
 
 
 def _write_maximum(table: Table, new: Health) -> None:

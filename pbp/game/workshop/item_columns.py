@@ -1,4 +1,4 @@
-"""Keeping formulas in step with the items' columns."""
+"""Letting a formula name a column of the items, such as armour."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,38 +6,42 @@ from typing import Any
 from pbp.errors import PbpError
 from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.formulas import names_in
-from pbp.game.workshop.items import carrier_of, weapons_of
+from pbp.game.workshop.items import carrier_of, columns_of
 from pbp.game.workshop.roll_reading import rolls_of
 from pbp.game.workshop.sheet_names import value_names
 from pbp.names import fold
 
-_TYPED_FORMULAS = ("formulas", "fight", "conditions", "always")
+_PARTS_WITH_FORMULAS = ("formulas", "fight", "conditions", "always")
 
 
 def add_up_columns(before: Table, table: Table) -> None:
     """Let "armour" or "target's armour" mean that of all the items which they carry."""
-    columns = _columns(table)
     used = _in_rolls(table) | _in_new_formulas(before, table)
-    for name in sorted(used & columns.keys() - set(map(fold, value_names(table)))):
-        table.setdefault("formulas", {})[columns[name]] = f"{carrier_of(table)}.{columns[name]}"
-    if unclear := _namesakes(table) - _namesakes(before):
-        name = columns[min(unclear)]
-        raise PbpError(
-            f"Sheets and items would both have {name}, and a roll would use only the sheet's. "
-            f"Call the items' column something else, such as “{name} bonus”, and add that in the roll too."
-        )
+    taken = set(map(fold, value_names(table)))
+    for name, column in columns_of(table).items():
+        if name in used and name not in taken:
+            table.setdefault("formulas", {})[column] = f"{carrier_of(table)}.{column}"
 
 
-def _columns(table: Table) -> dict[str, str]:
-    weapons = weapons_of(table)
-    others = [item for name, item in table.get("items", {}).items() if name not in weapons]
-    return {fold(key): key for item in others for key in item}
+def check_no_new_namesake(before: Table, table: Table) -> None:
+    for column in _namesakes(table):
+        if column not in _namesakes(before):
+            raise PbpError(
+                f"A roll uses {column}, which would mean two things, and the items' column would be passed over. "
+                f"Call that column something else, such as “{column} bonus”, and add it in the roll too."
+            )
 
 
-def _namesakes(table: Table) -> set[str]:
-    on_sheets = {fold(name) for name in value_names(table) if name not in table.get("formulas", {})}
-    both = on_sheets & _columns(table).keys()
-    return both and both & _in_rolls(table)
+def _namesakes(table: Table) -> list[str]:
+    """Items with a kind are left out, as their columns, such as a spell's level, are seldom meant to add up."""
+    columns = {key for item in table.get("items", {}).values() if "kind" not in item for key in item}
+    used = _in_rolls(table) if columns else set()
+    found = []
+    for name in value_names(table):
+        formula = str(table.get("formulas", {}).get(name, ""))
+        if fold(name) in used and (fold(carrier_of(table)), fold(name)) not in names_in(formula):
+            found += [column for column in columns if fold(column) == fold(name)]
+    return found
 
 
 def _in_rolls(table: Table) -> set[str]:
@@ -46,10 +50,10 @@ def _in_rolls(table: Table) -> set[str]:
 
 def _in_new_formulas(before: Table, table: Table) -> set[str]:
     names = []
-    for part in _TYPED_FORMULAS:
+    for part in _PARTS_WITH_FORMULAS:
         if table.get(part) != before.get(part):
-            for text in set(_texts_in(table.get(part))).difference(_texts_in(before.get(part))):
-                names += names_in(text)
+            for formula in set(_formulas_in(table.get(part))).difference(_formulas_in(before.get(part))):
+                names += names_in(formula)
     return _of_characters(names)
 
 
@@ -57,9 +61,11 @@ def _of_characters(names: list[tuple[str, ...]]) -> set[str]:
     return {name[-1] for name in names if name[:-1] in ((), ("target",))}
 
 
-def _texts_in(value: Any) -> Iterator[str]:
+def _formulas_in(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         yield value
-    elif isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _texts_in(inner)
+    elif isinstance(value, list):
+        for member in value:
+            yield from _formulas_in(member)
+    elif isinstance(value, dict):
+        yield from _formulas_in([inner for key, inner in value.items() if key != "about"])

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.cells import number_in, put, value_of
-from pbp.game.workshop.formulas import as_amount
+from pbp.game.workshop.formulas import as_amount, lowest_of_span
 from pbp.game.workshop.grids import Grid, Renames, open_grid, with_open_grid
 from pbp.names import fold
 from pbp.rules.program import cell_formula
@@ -28,6 +28,12 @@ def weapons_of(table: Table) -> dict[str, Table]:
             name for name, kind in table.get("kinds", {}).items() if kind.get("kind") == known and name not in kinds
         ]
     return {name: item for name, item in table.get("items", {}).items() if item.get("kind") in kinds}
+
+
+def columns_of(table: Table) -> dict[str, str]:
+    """Give the properties of the items that are no weapons, by their folded names."""
+    weapons = weapons_of(table)
+    return {fold(key): key for name, item in table.get("items", {}).items() if name not in weapons for key in item}
 
 
 def carrier_of(table: Table) -> str:
@@ -52,23 +58,33 @@ def read(table: Table) -> Items:
 
 def write(table: Table, old: Items, new: Items) -> Renames:
     def read_cell(column: str, text: str) -> Any:
-        if column != "damage" or not text or number_in(text) is not None:
+        is_range_in_a_sum = lowest_of_span(text) is not None and _is_read(table, column)
+        if (column != "damage" and not is_range_in_a_sum) or not text or number_in(text) is not None:
             return value_of(text)
         formula = as_amount(value_of(text), table)
         return formula if cell_formula(formula) else f"={formula}"
 
-    items = table.get("items", {})
-    items, renames = with_open_grid(items, "weapons", old.weapons, new.weapons, {"kind": WEAPON}, read_cell)
-    items, more = with_open_grid(items, "others", old.others, new.others)
-    if items != table.get("items", {}) or old != new:
-        put(table, "items", items)
     _follow_titles(table, WEAPON, old.weapons, new.weapons)
     _follow_titles(table, carrier_of(table), old.others, new.others)
+    items = table.get("items", {})
+    items, renames = with_open_grid(items, "weapons", old.weapons, new.weapons, {"kind": WEAPON}, read_cell)
+    items, more = with_open_grid(items, "others", old.others, new.others, read=read_cell)
+    if items != table.get("items", {}) or old != new:
+        put(table, "items", items)
     prices = table.get("trade", {}).get("prices", {})
     for row in (*old.weapons.rows.values(), *old.others.rows.values()):
         if row.name not in (*items, *renames, *more):
             prices.pop(row.name, None)
     return renames | more
+
+
+def _is_read(table: Table, column: str) -> bool:
+    formulas = str([table.get("actions"), table.get("formulas")])
+    return bool(re.search(rf"(?i)\.{_spelling_of(column)}\b", formulas))
+
+
+def _spelling_of(column: str) -> str:
+    return "[_ ]".join(map(re.escape, re.findall(r"[^\W_]+", column)))
 
 
 def _follow_titles(table: Table, owner: str, old: Grid, new: Grid) -> None:
@@ -78,10 +94,11 @@ def _follow_titles(table: Table, owner: str, old: Grid, new: Grid) -> None:
     for column, title in old.columns.items():
         new_title = new.columns.get(column) or title
         if fold(new_title) != fold(title) and title not in of_kinds:
-            titles[title.lower()] = "_".join(re.findall(r"\w+", new_title.lower()))
+            titles[title] = "_".join(re.findall(r"\w+", new_title.lower()))
     if not titles:
         return
-    reading = re.compile(rf"(?i)\b({re.escape(owner)}\.)({'|'.join(map(re.escape, titles))})\b")
+    reading = re.compile(rf"(?i)\b({re.escape(owner)}\.)({'|'.join(map(_spelling_of, titles))})\b")
+    by_fold = {fold(title): new_title for title, new_title in titles.items()}
 
     def followed(value: Any) -> Any:
         if isinstance(value, dict):
@@ -89,7 +106,7 @@ def _follow_titles(table: Table, owner: str, old: Grid, new: Grid) -> None:
         if isinstance(value, list):
             return list(map(followed, value))
         if isinstance(value, str):
-            return reading.sub(lambda found: found[1] + titles[found[2].lower()], value)
+            return reading.sub(lambda found: found[1] + by_fold[fold(found[2])], value)
         return value
 
     table.update(followed(table))

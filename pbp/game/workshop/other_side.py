@@ -1,47 +1,53 @@
 """The other side's part in a roll, which comes from their sheet and not from the roller's."""
 
 import re
+from collections.abc import Callable
 
 from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.cells import BadCell
-from pbp.game.workshop.formulas import EITHER, as_formula, names_in
-from pbp.game.workshop.items import WEAPON
+from pbp.game.workshop.formulas import as_formula, in_words, names_in
+from pbp.game.workshop.items import WEAPON, columns_of
 from pbp.game.workshop.roll_answers import Roll
 from pbp.game.workshop.sheet_names import choosers, groups_of, value_names
 from pbp.names import fold
-
-_SAID_TO_BE_OWN = re.compile(r"(?i)\b(?:my|your|attacker['’]s)\s")
-
-
-def _words_of_a_sheet(table: Table) -> list[str]:
-    return [*value_names(table), *(word for group in groups_of(table) for word in choosers(group))]
 
 
 def mirrored(roll: Roll, table: Table) -> str:
     """Give the same roll from the target's sheet, or nothing if it uses more than the roller's own values."""
     own = " + ".join(filter(None, [roll.dice if roll.kind == "add" else "", roll.value]))
-    names = names_in(own)
-    words = [word for word in _words_of_a_sheet(table) if (fold(word),) in names]
-    if any(name[0] in ("target", WEAPON) for name in names):
+    if any(name[0] in ("target", WEAPON) for name in names_in(own)):
         return ""
-    if not names:
-        return own
-    spellings = [re.sub(r"_|\\ ", "[_ ]?", re.escape(word)) for word in sorted(words, key=len, reverse=True)]
-    any_word = "|".join(spellings)
     try:
-        theirs = as_formula(re.sub(rf'(?i)(?<!\w)"?(?:{any_word})"?(?!\w)', r"target's \g<0>", own), table)
+        return as_formula(_with_own_values(own, table, lambda name: f"target's {name}"), table)
     except BadCell:
         return ""
-    return theirs if len(words) == len(set(names)) else ""
 
 
-def check_theirs(typed: str, formula: str, roll: Roll, table: Table) -> None:
+def in_words_of_both_sides(formula: str, table: Table) -> str:
+    return _with_own_values(formula, table, lambda name: f"my {name}")
+
+
+def check_whose(typed: str, formula: str, table: Table) -> None:
     """A bare name is the roller's, which is seldom what is meant where the other side is asked about."""
-    names = names_in(formula)
-    if EITHER in roll.value and (("stat",) in names) != (("skill",) in names):
-        raise BadCell("The player may name either, so write “target's stat or skill”.")
-    if _SAID_TO_BE_OWN.search(typed) or any(name[0] == "target" for name in names):
-        return
-    for word in _words_of_a_sheet(table):
-        if (fold(word),) in names:
-            raise BadCell(f"Whose {word}? Write “target's {word}”, or for the one who rolls, “my {word}”.")
+    said_to_be_own = [fold(rest) for rest in re.split(r"(?i)\b(?:my|your|attacker['’]s)\s", typed)[1:]]
+
+    def checked(name: str) -> str:
+        if not any(rest.startswith(fold(name)) for rest in said_to_be_own):
+            raise BadCell(f"Whose {name}? Write “target's {name}”, or for the one who rolls, “my {name}”.")
+        return name
+
+    _with_own_values(formula, table, checked)
+
+
+def _with_own_values(formula: str, table: Table, reworded: Callable[[str], str]) -> str:
+    """Give a formula in words, with each value of the roller's own sheet reworded."""
+    used = {name[-1] for name in names_in(formula)}
+    words = [*value_names(table), *columns_of(table).values()]
+    words += [word for group in groups_of(table) for word in choosers(group)]
+    words = sorted((word for word in words if fold(word) in used), key=len, reverse=True)
+    if not words:
+        return in_words(formula)
+    any_word = "|".join("[_ ]?".join(map(re.escape, re.split("[_ ]", word))) for word in words)
+    # What stands before a word, if anything does, makes it another's.
+    pattern = re.compile(rf"""(?i)('s |[.'])?(?<!\w)("?(?:{any_word})"?)(?!\w)""")
+    return pattern.sub(lambda found: found[0] if found[1] else reworded(found[2]), in_words(formula))

@@ -1,7 +1,7 @@
 """The action that a roll's answers make: its arguments, and the words of its title."""
 
 from pbp.game.editing.toml_text import Table
-from pbp.game.workshop.formulas import EITHER, names_in
+from pbp.game.workshop.formulas import names_in
 from pbp.game.workshop.items import WEAPON, carrier_of
 from pbp.game.workshop.roll_answers import Roll
 from pbp.game.workshop.roll_steps import steps_of
@@ -93,10 +93,10 @@ def _members(roll: Roll, table: Table) -> dict[str, Table]:
         is_only_theirs = ("target", fold(group)) in names and (fold(one_of(group)),) not in names_in(roll.value)
         is_needed = not arguments or len(words) > 1 or is_only_theirs
         for word in words:
-            is_optional = not is_needed or (word in ("stat", "skill") and EITHER in roll.value)
+            is_optional = not is_needed or (word in ("stat", "skill") and roll.takes_either)
             arguments[word] = {"is": group, "optional": True} if is_optional else {"is": group}
     links = table.get("tables", {}).get("skills", {}).values()
-    are_added = list(arguments) == ["stat", "skill"] and EITHER not in roll.value
+    are_added = list(arguments) == ["stat", "skill"] and not roll.takes_either
     if are_added and any(isinstance(row, dict) and "stat" in row for row in links):
         # A default can read only the arguments before it.
         return {"skill": arguments["skill"], "stat": arguments["stat"] | {"default": "skill.stat"}}

@@ -3,13 +3,13 @@
 from msgspec import Struct
 
 from pbp.game.editing.toml_text import Table
-from pbp.game.workshop.formulas import names_in
+from pbp.game.workshop.formulas import EITHER, names_in
 from pbp.game.workshop.items import WEAPON
 from pbp.names import fold
 
 # The values that a condition's bonus changes, where that is not the roller's total.
 DICE_POOL = "dice_pool"
-NEEDED = "needed"
+ROLL_UNDER = "roll_under"
 THEIRS = {"add": "their_roll", "under": "they_need", "pool": "their_pool"}
 
 
@@ -74,6 +74,25 @@ class Roll(Struct, kw_only=True):
     def top_face(self) -> int:
         """That of a pool's die."""
         return int(self.dice.removeprefix("d"))
+
+    @property
+    def takes_either(self) -> bool:
+        """The player names a stat or a skill."""
+        return EITHER in self.value
+
+    @property
+    def answer_that_lacks_either(self) -> str:
+        """Name one that reads only the stat or only the skill, and so would get 0 when the other is named."""
+        for key in ("theirs", "defence", "amount") if self.takes_either else ():
+            names = names_in(getattr(self, key))
+            if (("stat",) in names) != (("skill",) in names):
+                return key
+        return ""
+
+    @property
+    def least_margin(self) -> int:
+        """The least difference that is a success."""
+        return 1 if self.ties_fail else 0
 
     @property
     def has_against(self) -> bool:

@@ -7,9 +7,8 @@ from pbp.dice.tree import Dice
 from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.cells import BadCell
 from pbp.game.workshop.formulas import EITHER, as_formula, dice_in, in_words, names_in
-from pbp.game.workshop.roll_answers import NEEDED, Roll
+from pbp.game.workshop.roll_answers import ROLL_UNDER, Roll
 from pbp.game.workshop.spans import span_of
-from pbp.names import fold
 
 AS_ONE_KIND = "Write them as one, such as 2d6, or put the extra dice under “Plus”."
 _EXPLODING = ("e", "eo", "ec", "ra")
@@ -23,7 +22,7 @@ _BETWEEN_TESTS = re.compile(r" or (?=total\.|digits\(total\.)")
 _BETWEEN_ENTRIES = re.compile(r"(?i)(?:,? (?:and|or) |, ?)(?=-?\d|doubles?\b|nat)")
 
 
-def critical_test(typed: str, roll: Roll, table: Table, *, may_be_under: bool = False) -> str:
+def critical_test(typed: str, roll: Roll, table: Table, *, shift: int, may_be_under: bool = False) -> str:
     """`may_be_under` also allows a sum, such as "skill / 5", that the dice must be at or under."""
     tests = []
     for entry in filter(None, _BETWEEN_ENTRIES.split(typed)):
@@ -34,11 +33,11 @@ def critical_test(typed: str, roll: Roll, table: Table, *, may_be_under: bool = 
         if len(dice_in(roll.dice)) > 1:
             raise BadCell(f"A natural is what one kind of dice shows. {AS_ONE_KIND}")
         try:
-            span = span_of(entry)
+            low, high = span_of(entry)
         except BadCell:
             tests.append(_under_test(entry, roll, table, is_allowed=may_be_under))
         else:
-            tests.append(_span_test(*span, _only_dice(roll)))
+            tests.append(_span_test(low + shift, high + shift, _only_dice(roll)))
     return " or ".join(tests)
 
 
@@ -61,7 +60,7 @@ def _doubles_test(face: str | None, roll: Roll) -> str:
 def _span_test(low: float, high: float, dice: Dice | None) -> str:
     if dice:
         least, most = dice.count * dice.faces[0], dice.count * dice.faces[-1]
-        if low <= most <= high and any(step.verb in _EXPLODING for step in dice.operations):
+        if low <= most and high in (most, math.inf) and any(step.verb in _EXPLODING for step in dice.operations):
             return _exploding_test(max(low, least), dice)
     if dice and not dice.operations:
         if low > most or high < least:
@@ -91,11 +90,13 @@ def _under_test(entry: str, roll: Roll, table: Table, *, is_allowed: bool) -> st
 
 def _with_bonuses(formula: str, roll: Roll) -> str:
     """A share of the value that is rolled under is a share of it after its bonuses and penalties."""
+    spellings = [f"({roll.value})"]
     if roll.value == EITHER:
-        return re.sub(rf"(?i){re.escape(EITHER)}|\b(?:stat|skill)\b", NEEDED, formula)
-    if names_in(roll.value) == names_in(formula) == [(fold(roll.value),)] and re.fullmatch(r'[\w "]+', roll.value):
-        return re.sub(rf"(?i)(?<!\w){re.escape(roll.value)}(?!\w)", NEEDED, formula)
-    return formula
+        spellings += [EITHER, "stat", "skill"]
+    elif re.fullmatch(r'[\w "]+', roll.value) and names_in(roll.value):
+        spellings.append(roll.value)
+    any_spelling = "|".join(map(re.escape, spellings))
+    return re.sub(rf"(?i)(?<![\w.])(?:{any_spelling})(?!\w)", ROLL_UNDER, formula)
 
 
 def naturals_in(test: str) -> str:

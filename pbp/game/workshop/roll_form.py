@@ -1,6 +1,7 @@
 """One roll as the form shows it, and as the GM answers it."""
 
 import re
+from functools import partial
 
 import msgspec
 from msgspec import Struct
@@ -9,10 +10,10 @@ from pbp.game.editing.saving import FieldErrors
 from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.cells import BadCell, number_in, shown, tick, value_of, whole_number
 from pbp.game.workshop.critical_dice import terms_to_roll_again
-from pbp.game.workshop.formulas import as_amount, as_formula, as_term, dice_in, in_words, names_in
+from pbp.game.workshop.formulas import as_amount, as_formula, as_term, dice_in, in_words, lowest_of_span, names_in
 from pbp.game.workshop.grids import Grid, at_field
-from pbp.game.workshop.other_side import check_theirs, mirrored
-from pbp.game.workshop.roll_answers import Roll
+from pbp.game.workshop.other_side import check_whose, in_words_of_both_sides, mirrored
+from pbp.game.workshop.roll_answers import ROLL_UNDER, Roll
 from pbp.game.workshop.roll_criticals import AS_ONE_KIND, critical_test, naturals_in, overlap
 from pbp.game.workshop.roll_pools import BOTCHES, READINGS
 from pbp.game.workshop.roll_results import check_levels_retyped, results_grid, results_in
@@ -58,15 +59,17 @@ def form_of(name: str, roll: Roll, table: Table) -> RollForm:
     form = RollForm(shown(name), shown(roll.about), results=results_grid(roll))
     for key in ("kind", "reading", "botch", "against", "effect", "on_critical", "gives", "usual"):
         setattr(form, key, shown(getattr(roll, key)))
-    for key in ("dice", "value", "defence", "theirs", "amount"):
+    for key in ("dice", "value", "amount"):
         setattr(form, key, in_words(getattr(roll, key)))
     for key in ("ones_cancel", "top_counts_twice", "two_tops", "chance_die", "ties_fail", "advantage", "takes_turn"):
         setattr(form, key, tick(getattr(roll, key)))
-    if roll.theirs and roll.theirs == mirrored(roll, table):
-        form.theirs = ""
+    form.defence = in_words_of_both_sides(roll.defence, table)
+    if roll.theirs != mirrored(roll, table):
+        form.theirs = in_words_of_both_sides(roll.theirs, table)
     form.lowest_hit = shown(roll.lowest_hit or None)
     form.again = shown(roll.again or None)
     form.best, form.worst, form.either = map(naturals_in, (roll.best, roll.worst, roll.either))
+    form.best = form.best.replace(ROLL_UNDER, f"({form.value})" if " + " in form.value else form.value)
     form.costs = ", ".join(f"{amount} {value}" for value, amount in roll.costs.items())
     return form
 
@@ -84,7 +87,7 @@ def roll_of(form: RollForm, before: RollForm, old: Roll, table: Table, field: st
             read = as_amount if key in ("dice", "amount") else as_formula
             written = read(typed, table)
             if key in ("theirs", "defence"):
-                check_theirs(typed, written, roll, table)
+                check_whose(typed, written, table)
             return as_term(written) if key in ("dice", "value", "theirs") else written
 
     roll = Roll(
@@ -125,6 +128,9 @@ def roll_of(form: RollForm, before: RollForm, old: Roll, table: Table, field: st
         if roll.on_critical == "twice":
             with at_field(f"{field}.on_critical"):
                 roll.rolled_again = terms_to_roll_again(roll.amount, table)
+    if key := roll.answer_that_lacks_either:
+        advice = "The player may name either, so write “stat or skill” here too."
+        raise FieldErrors({f"{field}.{key}": advice})
     if roll.has_against != old.has_against:
         check_levels_retyped(form.results, before.results, roll, field)
     roll.results = results_in(form.results, roll, table, field)
@@ -167,14 +173,17 @@ def _face(typed: str, does: str, least: int, roll: Roll) -> int:
 
 
 def _read_criticals(roll: Roll, form: RollForm, table: Table, field: str) -> None:
+    lowest = lowest_of_span(form.dice)
+    # "0-100" is thrown as 1d101 - 1, so its natural 100 is that die's 101.
+    test = partial(critical_test, roll=roll, table=table, shift=0 if lowest is None else 1 - lowest)
     with at_field(f"{field}.best"):
-        roll.best = critical_test(form.best, roll, table, may_be_under=roll.kind == "under")
+        roll.best = test(form.best, may_be_under=roll.kind == "under")
     with at_field(f"{field}.worst"):
-        roll.worst = critical_test(form.worst, roll, table)
+        roll.worst = test(form.worst)
         if overlap(roll.best, roll.worst):
             raise BadCell("That is a critical success too. If it can be both, put it under “Critical either way”.")
     with at_field(f"{field}.either"):
-        roll.either = critical_test(form.either, roll, table)
+        roll.either = test(form.either)
 
 
 def _costs(typed: str, table: Table) -> Table:

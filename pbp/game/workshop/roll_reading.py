@@ -6,12 +6,12 @@ They are picked out of its steps, and count only if they make exactly those step
 import re
 
 from pbp.game.editing.toml_text import Table
-from pbp.game.workshop.critical_dice import added_terms
-from pbp.game.workshop.roll_answers import DICE_POOL, NEEDED, THEIRS, Roll, results_name
+from pbp.game.workshop.critical_dice import added_terms, dice_again
+from pbp.game.workshop.roll_answers import DICE_POOL, ROLL_UNDER, THEIRS, Roll, results_name
 from pbp.game.workshop.roll_criticals import naturals_in
 from pbp.game.workshop.roll_pools import read_pool
 from pbp.game.workshop.roll_results import is_tie_a_failure
-from pbp.game.workshop.roll_steps import ROLLED_AGAIN, row_for, steps_of
+from pbp.game.workshop.roll_steps import row_for, steps_of
 
 _RESULT_CELLS = {"name", "outcome", "critical", "say", "amount", "backlash"}
 
@@ -64,7 +64,7 @@ def _read_throws(roll: Roll, steps: list[Table], arguments: Table) -> None:
     elif total.endswith(" + mod"):
         roll.dice, _, roll.value = _without_mod(total).partition(" + ")
     else:
-        roll.kind, roll.dice, roll.value = "under", total, _without_mod(_be(steps, NEEDED))
+        roll.kind, roll.dice, roll.value = "under", total, _without_mod(_be(steps, ROLL_UNDER))
     roll.theirs = _be(steps, THEIRS[roll.kind])
     if roll.theirs:
         roll.against = "opposed"
@@ -120,6 +120,6 @@ def _read_effects(roll: Roll, steps: list[Table]) -> str:
     roll.amount = "" if first == "degree.amount" else first
     if critical := _be([step for step in steps if step.get("when") == "critical"], roll.amount_name):
         roll.on_critical = "double" if critical == f"{roll.amount_name} * 2" else "twice"
-        again = added_terms(critical) + added_terms(_be(steps, ROLLED_AGAIN))
-        roll.rolled_again = [term for term in added_terms(roll.amount) if term in again]
+        again = added_terms(critical)
+        roll.rolled_again = [term for term in added_terms(roll.amount) if dice_again(term) in again]
     return place.removeprefix("target.")

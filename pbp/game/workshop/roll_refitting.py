@@ -19,6 +19,8 @@ def refit_rolls(before: Table, table: Table) -> None:
         roll = replace(old, value=_with_groups(old, groups_of(before), groups_of(table)))
         if roll.value != old.value and old.theirs and old.theirs == mirrored(old, before):
             roll.theirs = mirrored(roll, table) or old.theirs
+        if roll.answer_that_lacks_either:
+            roll = old
         if roll.uses_weapon and not weapons_of(table) and not weapons_of(before):
             table.setdefault("items", {})["Sword"] = {"kind": WEAPON, "damage": "1d8"}
         table["actions"][name] = follow(

@@ -9,7 +9,8 @@ from msgspec import Struct
 from pbp.game.editing.saving import FieldErrors
 from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.cells import BadCell, number_in, put, put_flag, shown
-from pbp.game.workshop.formulas import as_amount, dice_in, in_words
+from pbp.game.workshop.critical_dice import has_dice
+from pbp.game.workshop.formulas import as_amount, in_words
 from pbp.game.workshop.grids import Grid, Row, at_field, grid_of
 from pbp.game.workshop.roll_answers import Roll
 from pbp.game.workshop.spans import span_of
@@ -40,17 +41,15 @@ def results_grid(roll: Roll) -> Grid:
             "amount": spoken.get(amount, amount),
             "say": shown(row.get("say")),
         }
-    if roll.has_against:
-        return grid_of({span: cells for span, cells in rows.items() if not _goes_without_saying(span, cells, roll)})
-    return grid_of(rows)
+    said = {span: cells for span, cells in rows.items() if not _goes_without_saying(span, cells, roll)}
+    return grid_of(said if said and roll.has_against else rows)
 
 
 def _goes_without_saying(span: str, cells: dict[str, str], roll: Roll) -> bool:
     """Tell whether a row is one that `_plain_levels` would make."""
     low, high = _ends_of(span)
-    least_success = 1 if roll.ties_fail else 0
-    counts = "success" if low >= least_success else "failure"
-    is_on_one_side = low >= least_success or high < least_success
+    counts = "success" if low >= roll.least_margin else "failure"
+    is_on_one_side = low >= roll.least_margin or high < roll.least_margin
     return is_on_one_side and cells == {"called": counts.capitalize(), "counts": counts, "amount": "", "say": ""}
 
 
@@ -157,13 +156,12 @@ def _check_tie(levels: list[_Level], roll: Roll) -> None:
 
 def _plain_levels(levels: list[_Level], roll: Roll) -> list[_Level]:
     """Against a number, whatever has no row is a plain success or failure."""
-    least_success = 1 if roll.ties_fail else 0
     starts = [-math.inf, *(level.high + 1 for level in levels)]
     ends = [*(level.low - 1 for level in levels), math.inf]
     plain = []
     for start, end in zip(starts, ends, strict=True):
-        failing = _Level(start, min(end, least_success - 1), "", Row(cells={"counts": "failure"}))
-        passing = _Level(max(start, least_success), end, "", Row(cells={"counts": "success"}))
+        failing = _Level(start, min(end, roll.least_margin - 1), "", Row(cells={"counts": "failure"}))
+        passing = _Level(max(start, roll.least_margin), end, "", Row(cells={"counts": "success"}))
         plain += [failing, passing]
     return [level for level in plain if level.low <= level.high and level.low != math.inf and level.high != -math.inf]
 
@@ -211,7 +209,7 @@ def _amount(row: Row, roll: Roll, table: Table) -> int | float | str | None:
     share = _share(typed)
     if share is None:
         own = as_amount(row.cells["amount"], table)
-        if roll.on_critical == "twice" and dice_in(own):
+        if roll.on_critical == "twice" and has_dice(own, table):
             raise BadCell("A critical would roll the usual dice twice, and not these. Choose “Double it” below.")
         return f"={own}"
     if not roll.amount:

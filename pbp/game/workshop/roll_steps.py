@@ -2,15 +2,12 @@
 
 import re
 
-from pbp.dice import parse
-from pbp.dice.tree import Name
 from pbp.game.editing.toml_text import Table
-from pbp.game.workshop.formulas import EITHER, is_never_negative, whole_and_positive
-from pbp.game.workshop.roll_answers import NEEDED, THEIRS, Roll, results_name
+from pbp.game.workshop.critical_dice import dice_again
+from pbp.game.workshop.formulas import at_least_zero, is_sum_of_plain_dice
+from pbp.game.workshop.roll_answers import ROLL_UNDER, THEIRS, Roll, results_name
 from pbp.game.workshop.roll_pools import botch_test, own_pool, their_pool, two_tops_step
 from pbp.names import fold
-
-ROLLED_AGAIN = "rolled_again"
 
 
 def steps_of(name: str, roll: Roll, health: str) -> list[Table]:
@@ -19,7 +16,7 @@ def steps_of(name: str, roll: Roll, health: str) -> list[Table]:
 
 def _needs(roll: Roll) -> list[Table]:
     steps: list[Table] = []
-    if EITHER in roll.value:
+    if roll.takes_either:
         is_one = "(stat.name or skill.name) and not (stat.name and skill.name)"
         steps.append({"need": is_one, "else": "Name a stat or a skill, and not both."})
     for word in dict.fromkeys(re.findall(r"\bsecond_(\w+)", f"{roll.dice} {roll.value}")):
@@ -37,8 +34,8 @@ def _throws(roll: Roll) -> list[Table]:
     if roll.kind == "under":
         return [
             {"let": "total", "be": roll.dice, "label": "Roll"},
-            {"let": NEEDED, "be": _sum(roll.value, "mod"), "label": "Needed"},
-            {"let": "against", "be": NEEDED},
+            {"let": ROLL_UNDER, "be": _sum(roll.value, "mod"), "label": "Needed"},
+            {"let": "against", "be": ROLL_UNDER},
         ]
     if roll.kind == "pool":
         return [*own_pool(roll, _sum(roll.value, "mod")), *_opposition(roll)]
@@ -124,8 +121,8 @@ def row_for(roll: Roll, outcome: str) -> int:
 def _backlash(roll: Roll, health: str) -> list[Table]:
     if not roll.has_backlash:
         return []
-    are_numbers = all(isinstance(row.get("backlash", 0), int) for row in roll.results.values())
-    amount = "degree.backlash" if are_numbers else whole_and_positive("degree.backlash")
+    are_plain = all(str(row.get("backlash", 0)).isdecimal() for row in roll.results.values())
+    amount = "degree.backlash" if are_plain else at_least_zero("degree.backlash")
     return [{"when": "degree.backlash", "take": amount, "from": health}]
 
 
@@ -153,22 +150,9 @@ def _amount(roll: Roll) -> list[Table]:
     goes_by_result = any("amount" in row for row in roll.results.values())
     if goes_by_result:
         steps.append({"let": name, "be": "degree.amount", "label": label})
-    if roll.on_critical == "double":
-        steps.append({"when": "critical", "let": name, "be": f"{name} * 2", "label": "Critical"})
-    elif roll.on_critical == "twice":
-        steps += _dice_again(roll)
-    if is_never_negative(roll.amount) and not goes_by_result:
+    if roll.on_critical:
+        more = f"{name} * 2" if roll.on_critical == "double" else _sum(name, *map(dice_again, roll.rolled_again))
+        steps.append({"when": "critical", "let": name, "be": more, "label": "Critical"})
+    if is_sum_of_plain_dice(roll.amount) and not goes_by_result:
         return steps
-    return [*steps, {"let": name, "be": whole_and_positive(name), "quiet": True}]
-
-
-def _dice_again(roll: Roll) -> list[Table]:
-    """A weapon or a sheet may hold a bonus along with its dice, so only what their dice show is added."""
-    name = roll.amount_name
-    held = [term for term in roll.rolled_again if isinstance(parse(term), Name)]
-    terms = [term for term in roll.rolled_again if term not in held]
-    steps: list[Table] = []
-    if held:
-        steps.append({"when": "critical", "let": ROLLED_AGAIN, "be": _sum(*held)})
-        terms.append(f"sum({ROLLED_AGAIN}.dice)")
-    return [*steps, {"when": "critical", "let": name, "be": _sum(name, *terms), "label": "Critical"}]
+    return [*steps, {"let": name, "be": at_least_zero(name), "quiet": True}]

@@ -136,6 +136,7 @@ def _add(table: Table, wanted: str) -> None:
     if name == "heal" and roll.against in ("opposed", "defence"):
         # Nobody resists being healed.
         roll.against = "nothing" if roll.kind == "under" else "difficulty"
+        roll.results = {}
     taken = set(map(fold, table.setdefault("actions", {})))
     free = [one for one in (name, *(f"{name} {letter}" for letter in "bcdef")) if fold(one) not in taken]
     if not free:

@@ -12,7 +12,7 @@ from pbp.game.workshop.cells import BadCell, number_in, put, put_flag, shown, ti
 from pbp.game.workshop.formulas import as_formula, in_words
 from pbp.game.workshop.grids import Grid, Renames, at_field, edited, grid_of
 from pbp.game.workshop.health import health_values
-from pbp.game.workshop.roll_answers import DICE_POOL, NEEDED, THEIRS
+from pbp.game.workshop.roll_answers import DICE_POOL, ROLL_UNDER, THEIRS
 from pbp.game.workshop.sheet_names import choosers, groups_of, members_of, value_names
 from pbp.names import fold, matches
 from pbp.rules.rulebook import BUILT_IN
@@ -20,7 +20,7 @@ from pbp.rules.rulebook import BUILT_IN
 _USUAL_GROUPS: dict[str, Table] = {"stats": {}, "skills": {"default": 0}}
 _WORDS_OF_A_ROLL = (
     *("total", "against", "difference", "target", "check", "mod", "avoided", "damage_dealt", "healing_done"),
-    *(DICE_POOL, NEEDED, *THEIRS.values()),
+    *(DICE_POOL, ROLL_UNDER, *THEIRS.values()),
 )
 _ENTRY = re.compile(r"""\s*(?:[-*•]\s*|\d+[.)]\s+)?(?:["“]([^"”]+)["”]|([^,;\t(]+))\s*(?:\(([^)]*)\)?)?[^,;\t]*""")
 
