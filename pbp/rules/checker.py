@@ -15,7 +15,7 @@ from pbp.rules.import_hints import check_hints
 from pbp.rules.moments import MOMENTS, fixed_length, how_to_write
 from pbp.rules.orders import COMPANIES, Posted
 from pbp.rules.program import Block, Cell, Formula, Modification, Script, Text
-from pbp.rules.rulebook import SIMPLE_ARGUMENTS, Rules
+from pbp.rules.rulebook import BOOKKEEPING, SIMPLE_ARGUMENTS, Rules
 from pbp.rules.schema import Action
 from pbp.rules.source import PlacedFault, Source
 from pbp.rules.tables import Phrase
@@ -240,13 +240,17 @@ class Checker:
         name = node.path[0]
         if self.is_defined(name) or functions.is_function(node) or (node.keys and self.rules.leaves_to_chance(name)):
             return
-        known = [*variables, *(name for name in self._defined if not self.rules.is_bookkeeping(name))]
+        known = [*variables, *self._worth_offering(self._defined)]
         if node.keys:
             known += [*FUNCTIONS, *functions.FUNCTIONS]
         advice = hint(name, known)
         if isinstance(formula.node, Phrase):
             advice += f" If “{shorten(formula.written)}” is only text, take off its braces."
         self.fault(formula.source, f"nothing is called {name}. {advice}")
+
+    def _worth_offering(self, names: list[str]) -> list[str]:
+        kept_by_pbp = {name for key in BOOKKEEPING for name in (key, self.rules.label(key))}
+        return [name for name in names if name not in kept_by_pbp]
 
     def _later_names(self, formula: Formula, node: Name, *, is_local: bool) -> None:
         """Check what follows the first dot."""
@@ -273,7 +277,9 @@ class Checker:
     def _part(self, formula: Formula, part: str) -> None:
         self._parts_used.add(fold(part))
         if fold(part) not in self._folded_parts:
-            self.fault(formula.source, f"nothing has a {part}. {hint(part, self._parts + self._sheet)}")
+            self.fault(
+                formula.source, f"nothing has a {part}. {hint(part, self._parts + self._worth_offering(self._sheet))}"
+            )
 
     def _sheet_and_header(self) -> None:
         rules = self.rules

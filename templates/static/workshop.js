@@ -27,7 +27,7 @@
     roll.addEventListener("input", ({ target }) => {
       for (const [name, value] of Object.entries(JSON.parse(target.dataset.fills ?? "{}"))) {
         const other = field(roll.dataset.roll + name);
-        if (!other.dataset.typed) other.value = value;
+        if (!other.dataset.typed) other[other.type === "checkbox" ? "checked" : "value"] = value;
       }
       target.dataset.typed = "yes";
       showWhatApplies(roll);
@@ -79,4 +79,6 @@
 
   form.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
   document.getElementById(location.hash.slice(1))?.scrollIntoView();
+  // A form that was refused may be long, and the reason far down it.
+  form.querySelector(".questions .fault")?.scrollIntoView({ block: "center" });
 }

@@ -109,6 +109,19 @@ def test_a_pool_of_two_stats_with_nine_again_and_botches(serve, page):
     expect(page.get_by_label("A critical failure is")).to_have_value("any")
 
 
+def test_a_roll_that_does_damage_takes_the_turn_and_a_refusal_far_down_is_brought_into_view(serve, page):
+    begin(page, serve())
+    go(page, "Rolls")
+    with page.expect_navigation():
+        press(page, "+ Another roll")
+    roll = page.locator("#last")
+    roll.get_by_role("radio", name="Damage").check()
+    expect(roll.get_by_label("it takes the turn")).to_be_checked()
+    with page.expect_navigation():
+        press(page.get_by_role("navigation", name="Parts of the rules"), "Stats")
+    expect(page.locator(".questions .fault", has_text="Say how much")).to_be_in_viewport()
+
+
 def stop_the_clock(page):
     page.clock.install(time=0)
     page.clock.pause_at(60)

@@ -5,8 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from pbp.errors import PbpError
-from pbp.game import FieldErrors, RuleForms
+from pbp.game import FieldErrors, RuleForms, load_draft
 from pbp.game.examples import cast_of
 from pbp.game.posts.batch import resolve_posts
 from pbp.game.posts.outcome import Directions
@@ -227,8 +226,28 @@ def test_armour_can_be_part_of_a_value_that_is_worked_out(bench):
 
 def test_a_column_and_a_value_that_a_roll_uses_do_not_share_a_name(bench):
     bench.fill("stats", rows("values", ["default"], ("Armour", "1"))).roll(value="Armour")
-    with pytest.raises(PbpError, match="armour bonus"):
-        with_mail(bench)
+    _, [fault] = load_draft(with_mail(bench).file, {})
+    assert (fault.step, "“armour bonus”" in fault.text) == ("items", True)
+    bench.fill("items", {"others.columns.c0": "armour bonus"}).roll(value="Armour + armour bonus")
+    assert "7 vs 12" in played(bench, ("check", 1))
+
+
+def test_a_condition_that_harms_gives_the_rules_health():
+    bench = Bench().fill("conditions", rows("conditions", ["harm"], ("poisoned", "2")))
+    assert bench.table["conditions"] == {"down": {"out": True}, "poisoned": {"each_turn": [{"take": 2, "from": "hp"}]}}
+    assert bench.is_sound()
+
+
+def test_00_is_100(bench):
+    bench.roll(kind="under", dice="d100", best="01-05", worst="96-00")
+    assert bench.fields("rolls")["rolls.a0.worst"] == "96-100"
+
+
+@pytest.mark.parametrize("amount", ["target's pbp macro", "pbp awaits"])
+def test_no_hint_offers_what_pbp_keeps_for_itself(bench, amount):
+    _, [fault] = load_draft(bench.roll(effect="hurts", amount=amount).file, {})
+    assert "macros" not in fault.text
+    assert "approval" not in fault.text
 
 
 def test_an_exploding_die_is_critical_on_its_top_face(bench):

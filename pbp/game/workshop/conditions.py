@@ -6,7 +6,7 @@ from msgspec import Struct
 from pbp.game.editing.saving import FieldErrors
 from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.bonuses import bonus_in, modifiers_for, places_for_bonus
-from pbp.game.workshop.cells import LOCKED, BadCell, number_in, put, put_flag, shown, whole_number
+from pbp.game.workshop.cells import LOCKED, number_in, put, put_flag, shown, whole_number
 from pbp.game.workshop.formulas import (
     as_amount,
     as_formula,
@@ -16,7 +16,7 @@ from pbp.game.workshop.formulas import (
     without_floor,
 )
 from pbp.game.workshop.grids import Grid, Renames, edited, grid_of
-from pbp.game.workshop.health import condition_at_zero
+from pbp.game.workshop.health import add_health_if_none, condition_at_zero
 
 _STOPS = ("out", "cannot_act")
 
@@ -55,6 +55,8 @@ def read(table: Table) -> Conditions:
 
 
 def write(table: Table, old: Conditions, new: Conditions) -> Renames:
+    if any(row.cells.get("harm") not in (None, "", LOCKED) for row in new.conditions.rows.values()):
+        add_health_if_none(table)
     places = places_for_bonus(table)
 
     def change(condition: Table, column: str, text: str) -> Table:
@@ -65,8 +67,6 @@ def write(table: Table, old: Conditions, new: Conditions) -> Renames:
             bonus = number_in(text) or as_formula(text, table)
             put(condition, "modifies", modifiers_for(bonus, places) if text else None)
         elif column == "harm":
-            if text and not table.get("health"):
-                raise BadCell("These rules have no health to lose. Give it a name under “Health and turns”.")
             put(condition, "each_turn", _harm(table, _amount(text, table)) if text else None)
         elif column == "turns":
             put(condition, "turns", whole_number(text, 1))

@@ -4,15 +4,21 @@ import re
 from collections.abc import Mapping
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from pbp.errors import FileError
 from pbp.game.examples import read_cast
 from pbp.game.workshop.forms import WORKSHOP_STEPS
+from pbp.game.workshop.item_columns import columns_passed_over
 from pbp.rules.loader import BadSetting, RuleFaults, SettingValue, rules_from, with_bases
 from pbp.rules.rulebook import Rules
 from pbp.rules.source import RuleFile
 
 _PLACE = re.compile(r"in (\w+)(?:\.([^.,]+))?[^,]*, (?:(?:step|no\.) [\d.]+, )?")
+_PASSED_OVER = (
+    "a roll uses {0}, which is both a character's value and a column of the items. "
+    "Call the column something else, such as “{0} bonus”, and add that in the roll too."
+)
 
 
 class Fault(Struct, frozen=True):
@@ -38,6 +44,8 @@ def load_draft(file: RuleFile, settings: Mapping[str, SettingValue]) -> tuple[Ru
         errors = error.faults
     if errors:
         return None, list(dict.fromkeys(map(_placed, errors)))
+    if columns := columns_passed_over(asdict(rules.header)):
+        return None, [Fault("items", "", _PASSED_OVER.format(column)) for column in columns]
     return rules, []
 
 

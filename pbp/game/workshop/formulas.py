@@ -30,7 +30,7 @@ _OF_THE_ROLL = (
 _SPAN = re.compile(r"(\d{1,6}) ?(?:[-–—]|to) ?(\d{1,6})")
 # Within a sum, only a dash with no spaces around it makes a range.
 _SPAN_IN_A_SUM = re.compile(r"(?<![\w.])(\d{1,6})(?:-| to )(\d{1,6})(?![\w.])")
-_EITHER_TYPED = re.compile(r"(?i)\b(?:target\.)?(?:stat or (?:target\.)?skill|skill or (?:target\.)?stat)\b")
+_EITHER_TYPED = re.compile(r"(?i)\b(target\.)?(?:stat or (?:\1)?skill|skill or (?:\1)?stat)\b")
 EITHER = "(stat or skill)"
 
 
@@ -76,7 +76,7 @@ def _with_either_bracketed(text: str) -> str:
     """In "stat or skill + 10", the 10 is added to either. In "target's stat or skill", both are the target's."""
 
     def bracketed(found: re.Match[str]) -> str:
-        either = "target.stat or target.skill" if "target." in found[0].lower() else "stat or skill"
+        either = "target.stat or target.skill" if found[1] else "stat or skill"
         has_brackets = text[: found.start()].endswith("(") and text[found.end() :].startswith(")")
         return either if has_brackets else f"({either})"
 

@@ -3,6 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
+from pbp.errors import PbpError
 from pbp.game.editing.saving import FieldErrors
 from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.cells import BadCell, number_in, put, put_flag, shown, tick, whole_number
@@ -120,9 +121,13 @@ def write(table: Table, old: Health, new: Health) -> Renames:
 
 def add_health_if_none(table: Table) -> None:
     """Give rules the usual health, if they have none. They start without, so that no sheet needs it for nothing."""
-    if not table.get("health"):
-        old = read(table)
+    if table.get("health"):
+        return
+    old = read(table)
+    try:
         write(table, old, replace(old, called=_USUAL_NAME))
+    except FieldErrors as error:
+        raise PbpError("These rules have no health yet. Name it under “Health and turns”.") from error
 
 
 def _drop_maximum_steps(table: Table) -> None:

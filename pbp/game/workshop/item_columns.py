@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pbp.errors import PbpError
 from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.formulas import names_in
 from pbp.game.workshop.items import carrier_of, columns_of
@@ -23,17 +22,11 @@ def add_up_columns(before: Table, table: Table) -> None:
             table.setdefault("formulas", {})[column] = f"{carrier_of(table)}.{column}"
 
 
-def check_no_new_namesake(before: Table, table: Table) -> None:
-    for column in _namesakes(table):
-        if column not in _namesakes(before):
-            raise PbpError(
-                f"A roll uses {column}, which would mean two things, and the items' column would be passed over. "
-                f"Call that column something else, such as “{column} bonus”, and add it in the roll too."
-            )
+def columns_passed_over(table: Table) -> list[str]:
+    """Find those whose name a roll uses, but for something else.
 
-
-def _namesakes(table: Table) -> list[str]:
-    """Items with a kind are left out, as their columns, such as a spell's level, are seldom meant to add up."""
+    Items with a kind are left out, as their columns, such as a spell's level, are seldom meant to add up.
+    """
     columns = {key for item in table.get("items", {}).values() if "kind" not in item for key in item}
     used = _in_rolls(table) if columns else set()
     found = []

@@ -67,7 +67,7 @@ def write(table: Table, old: Rolls, new: Rolls) -> Renames:
         roll = roll_of(form, before, rolls[name], table, f"rolls.{roll_id}")
         planned = action_of(name, rolls[name], table)
         if roll.effect:
-            _add_health(table)
+            add_health_if_none(table)
         if form.name != before.name:
             name = _rename(table, name, form.name, f"rolls.{roll_id}.name")
         table.setdefault("actions", {})[name] = follow(action, planned, action_of(name, roll, table))
@@ -78,13 +78,6 @@ def write(table: Table, old: Rolls, new: Rolls) -> Renames:
     if new.add:
         _add(table, new.add)
     return {}
-
-
-def _add_health(table: Table) -> None:
-    try:
-        add_health_if_none(table)
-    except FieldErrors as error:
-        raise PbpError("These rules have no health yet. Name it under “Health and turns”.") from error
 
 
 def _remove(table: Table, name: str) -> None:
@@ -128,7 +121,7 @@ def _add(table: Table, wanted: str) -> None:
     roll.results = {span: _without_amounts(row) for span, row in roll.results.items()}
     name = wanted if wanted in ("attack", "heal") else "test"
     if name != "test":
-        _add_health(table)
+        add_health_if_none(table)
         roll.effect = "hurts" if name == "attack" else "heals"
         roll.amount = "weapon.damage" if name == "attack" and weapons_of(table) else "1d6"
         roll.rolled_again = [roll.amount]

@@ -16,6 +16,8 @@ _DOWNWARDS = re.compile(rf"(?:<=|≤) ?{_NUMBER}|{_NUMBER} ?(?:-|(?:or|and) (?:l
 
 def span_of(typed: str) -> tuple[float, float]:
     text = re.sub("[−–—]", "-", typed.lower())
+    # Percentile dice show 100 as 00.
+    text = re.sub(r"\b00$", "100", text)
     if found := _BETWEEN.fullmatch(text):
         low, high = sorted((int(found[1]), int(found[2] or found[1])))
         return low, high
