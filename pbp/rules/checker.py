@@ -277,9 +277,8 @@ class Checker:
     def _part(self, formula: Formula, part: str) -> None:
         self._parts_used.add(fold(part))
         if fold(part) not in self._folded_parts:
-            self.fault(
-                formula.source, f"nothing has a {part}. {hint(part, self._parts + self._worth_offering(self._sheet))}"
-            )
+            known = self._parts + self._worth_offering(self._sheet)
+            self.fault(formula.source, f"nothing has a {part}. {hint(part, known)}")
 
     def _sheet_and_header(self) -> None:
         rules = self.rules

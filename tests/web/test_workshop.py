@@ -38,6 +38,16 @@ def test_going_through_every_page_changes_nothing_in_any_shipped_rules(serve, st
     assert not start or text == shipped_rules()[start].read_text()
 
 
+def test_a_column_that_a_roll_would_pass_over_stops_no_step_but_keeps_the_rules_out_of_play(serve):
+    gm = begin(serve).press("Weapons and items")
+    ring = {"others.columns.c0": "Wits", "others.rows.n0.name": "Ring", "others.rows.n0.cells.c0": "1"}
+    gm.press("Rolls", ring).press("Stats", {"rolls.a0.value": "Wits"})
+    assert gm.all("[aria-current=step]") == ["Stats"]
+    gm.press("Use these rules")
+    assert "“wits bonus”" in gm.text
+    assert not {"The rules are in order.", "Use these rules"}.intersection(gm.all(".message, button"))
+
+
 def test_a_draft_outlasts_the_page_and_is_gone_once_it_is_a_game(serve, tmp_path):
     gm = begin(serve)
     assert "Grit" in ask(gm, "sample", {"groups.g0.names": "Grit"})

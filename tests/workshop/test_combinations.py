@@ -238,6 +238,11 @@ def test_a_condition_that_harms_gives_the_rules_health():
     assert bench.is_sound()
 
 
+@pytest.mark.parametrize("typed", ["no", "None"])
+def test_a_weapon_may_do_no_damage(bench, typed):
+    assert bench.fill("items", rows("weapons", ["c0"], ("Net", typed))).table["items"]["Net"]["damage"] == 0
+
+
 def test_00_is_100(bench):
     bench.roll(kind="under", dice="d100", best="01-05", worst="96-00")
     assert bench.fields("rolls")["rolls.a0.worst"] == "96-100"

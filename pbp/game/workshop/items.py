@@ -7,10 +7,10 @@ import msgspec
 from msgspec import Struct
 
 from pbp.game.editing.toml_text import Table
-from pbp.game.workshop.cells import number_in, put, value_of
+from pbp.game.workshop.cells import number_in, put, shown, value_of
 from pbp.game.workshop.formulas import as_amount, lowest_of_span
 from pbp.game.workshop.grids import Grid, Renames, open_grid, with_open_grid
-from pbp.names import fold
+from pbp.names import fold, means_no
 from pbp.rules.program import cell_formula
 
 WEAPON = "weapon"
@@ -61,7 +61,9 @@ def write(table: Table, old: Items, new: Items) -> Renames:
         is_range_in_a_sum = lowest_of_span(text) is not None and _is_read(table, column)
         if (column != "damage" and not is_range_in_a_sum) or not text or number_in(text) is not None:
             return value_of(text)
-        formula = as_amount(value_of(text), table)
+        if means_no(text) or fold(text) == "none":
+            return 0
+        formula = as_amount(shown(value_of(text)), table)
         return formula if cell_formula(formula) else f"={formula}"
 
     _follow_titles(table, WEAPON, old.weapons, new.weapons)

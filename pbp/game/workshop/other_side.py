@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.cells import BadCell
 from pbp.game.workshop.formulas import as_formula, in_words, names_in
-from pbp.game.workshop.items import WEAPON, columns_of
+from pbp.game.workshop.items import columns_of
 from pbp.game.workshop.roll_answers import Roll
 from pbp.game.workshop.sheet_names import choosers, groups_of, value_names
 from pbp.names import fold
@@ -15,7 +15,7 @@ from pbp.names import fold
 def mirrored(roll: Roll, table: Table) -> str:
     """Give the same roll from the target's sheet, or nothing if it uses more than the roller's own values."""
     own = " + ".join(filter(None, [roll.dice if roll.kind == "add" else "", roll.value]))
-    if any(name[0] in ("target", WEAPON) for name in names_in(own)):
+    if any(len(name) > 1 for name in names_in(own)):
         return ""
     try:
         return as_formula(_with_own_values(own, table, lambda name: f"target's {name}"), table)
