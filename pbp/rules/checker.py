@@ -353,7 +353,8 @@ class Checker:
             return
         for action in rules.actions.values():
             self.modifiable += [choice for argument in action.arguments.values() for choice in rules.choices(argument)]
-        folded = {*map(fold, self.modifiable), *(fold(f"{action}.total") for action in rules.actions)}
+        of_one_action = [f"{action}.{name}" for action in rules.actions for name in ("total", "against")]
+        folded = set(map(fold, [*self.modifiable, *of_one_action]))
         for borne in rules.program.modifiers:
             self._modification(borne.modification, folded)
 

@@ -279,6 +279,8 @@ class Run:
         is_total = "total" in subjects
         if is_total and self.names.me == self.names.actor:
             subjects |= self.subjects
+        if "against" in subjects:
+            subjects.add(fold(f"{self.names.action}.against"))
         rolled = self.measure(formula, name, label, shown=True, subjects=subjects)
         if self.revisions:
             rolled = self._revised(name, rolled, partial(self.measure, formula, subjects=subjects))

@@ -188,6 +188,37 @@ def test_a_penalty_is_one_in_shipped_rules_that_roll_under_or_roll_pools(start, 
     assert odds.outcomes["success"] == success.probability(True)
 
 
+FATE = 4 @ (icepool.d3 - 2)
+
+
+@pytest.mark.parametrize(
+    ("start", "holder", "who", "words", "success"),
+    [
+        ("5e", "Orc", "Orc", "attack Brannoch", d20 + 5 - 2 >= 19),
+        ("5e", "Orc", "Orc", "save STR dc=14", d20 + 3 - 2 >= 14),
+        ("5e", "Orc", "Orc", "check STR dc=14", d20 + 3 - 2 >= 14),
+        ("5e", "Orc", "Mira", "cast Poison Spray on Orc", d20 + 3 - 2 < 15),
+        ("5e", "Mira", "Mira", "cast Poison Spray on Orc", d20 + 3 < 15),
+        ("5e", "Goblin", "Orc", "grapple Goblin", d20 + 3 > d20 + 2 - 2),
+        ("wild-die", "Lookout", "Lookout", "Notice tn=3", d6 - 2 >= 3),
+        ("fate", "Thug", "Nell", "attack Thug with Crafts", FATE + 1 > FATE - 2),
+        ("fate", "Nell", "Nell", "attack Thug with Crafts", FATE + 1 - 2 > FATE),
+        ("four-cities", "Halvar", "Sigrun", "dodge Halvar", d20 - 1 > d20 + 3 - 2),
+        ("four-cities", "Halvar", "Sigrun", "attack Halvar with Mace", d20 + 6 >= 12),
+    ],
+)
+def test_a_penalty_decides_its_holder_s_rolls_and_no_other_number(start, holder, who, words, success):
+    odds = dazed(Bench(start), holder, "-2").odds(words, who)
+    assert odds.outcomes["success"] == success.probability(True)
+
+
+@pytest.mark.parametrize(("start", "cat"), [("warriors", "Snowpaw"), ("clan-life", "Sedgefur")])
+def test_a_penalty_reaches_a_cat_who_defends(start, cat):
+    lines = dazed(Bench(start), cat, "-2").reply(f"attack {cat}").splitlines()
+    [working] = [line for line in lines if "− dazed 2" in line]
+    assert working.startswith(f"{cat}: ")
+
+
 @pytest.mark.parametrize(("typed", "again"), [("10", 10), ("9-Again", 9), ("8+", 8)])
 def test_a_pool_that_explodes(bench, typed, again):
     odds = bench.roll(kind="pool", dice="d10", lowest_hit="8", again=typed, usual="2").odds("Agility")

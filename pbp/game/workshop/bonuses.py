@@ -1,34 +1,85 @@
 """Where a condition's bonus goes. As with `mod`, more is better, so that depends on the kind of roll."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
+from pbp.errors import FormulaError
 from pbp.game.editing.toml_text import Table
+from pbp.game.workshop.formulas import dice_in, names_in
 from pbp.game.workshop.roll_answers import DICE_POOL, ROLL_UNDER, THEIRS
+from pbp.names import fold
+
+_Lets = dict[str, list[str]]
+"""The names that an action lets, each with its formulas."""
 
 
 def places_for_bonus(table: Table) -> Table:
     """Give a modifier's `on` and `against`, so that it reaches every roll of its holder, and each of them once."""
-    lets = {name: set(_lets(action["steps"], table, ())) for name, action in table.get("actions", {}).items()}
-    in_use = {name for names in lets.values() for name in names}
-    instead_of_total = [name for name in (DICE_POOL, ROLL_UNDER) if name in in_use]
-    on = ["total"]
-    if instead_of_total:
-        others = [action for action, names in lets.items() if "total" in names and names.isdisjoint(instead_of_total)]
-        on = [*instead_of_total, *(f"{action}.total" for action in others)]
-    places = {"on": on, "against": [name for name in THEIRS.values() if name in in_use]}
+    actions = {name: _lets(action["steps"], table) for name, action in table.get("actions", {}).items()}
+    places = {"on": _own_rolls(actions, table), "against": _rolls_as_target(actions, table)}
     return {key: names if len(names) > 1 else names[0] for key, names in places.items() if names}
 
 
-def _lets(steps: object, table: Table, within: tuple[str, ...]) -> Iterator[str]:
-    """Name what steps and their sequences let. Those are not checked yet, and may be misshapen or go in circles."""
+def _own_rolls(actions: dict[str, _Lets], table: Table) -> list[str]:
+    before_total = {action: _rolls_before_total(lets) for action, lets in actions.items()}
+    names = sorted({name for names in before_total.values() for name in names})
+    if not names:
+        return ["total"]
+    is_all_added = DICE_POOL not in names and ROLL_UNDER not in names
+    if is_all_added and _throws_dice(str(table.get("fight", {}).get("initiative", "")), table):
+        names.append("initiative")
+    others = [action for action, lets in actions.items() if "total" in lets and not before_total[action]]
+    return names + [f"{action}.total" for action in others]
+
+
+def _rolls_before_total(lets: _Lets) -> list[str]:
+    """Name what decides a roll, if a bonus to its total would come too late."""
+    if sized := [name for name in (DICE_POOL, ROLL_UNDER) if name in lets]:
+        return sized
+    totals = lets.get("total", [])
+    only_repeat_a_let = all(formula in lets and formula != "total" for formula in totals)
+    return totals if only_repeat_a_let else []
+
+
+def _rolls_as_target(actions: dict[str, _Lets], table: Table) -> list[str]:
+    names = [name for name in THEIRS.values() if any(name in lets for lets in actions.values())]
+    for action, lets in actions.items():
+        is_named = not lets.keys().isdisjoint([DICE_POOL, ROLL_UNDER, *THEIRS.values()])
+        if not is_named and any(_is_targets_roll(formula, table) for formula in lets.get("against", [])):
+            names.append(f"{action}.against")
+    return names
+
+
+def _is_targets_roll(formula: str, table: Table) -> bool:
+    return any(name[0] == "target" for name in names_in(formula)) and _throws_dice(formula, table)
+
+
+def _throws_dice(formula: str, table: Table) -> bool:
+    """Look into the named formulas that it uses too, such as a `roll` that a condition changes."""
+    used = {name[-1] for name in names_in(formula)}
+    named = [str(one) for name, one in table.get("formulas", {}).items() if fold(name) in used]
+    with suppress(FormulaError):
+        return any(map(dice_in, [formula, *named]))
+    return False
+
+
+def _lets(steps: object, table: Table) -> _Lets:
+    lets: _Lets = {}
+    for step in _every_step(steps, table, ()):
+        if isinstance(name := step.get("let"), str):
+            lets.setdefault(name, []).append(str(step.get("be")))
+    return lets
+
+
+def _every_step(steps: object, table: Table, within: tuple[str, ...]) -> Iterator[Table]:
+    """Go into sequences too. Those are not checked yet, and may be misshapen or go in circles."""
     for step in steps if isinstance(steps, list) else []:
         if not isinstance(step, dict):
             continue
-        if isinstance(name := step.get("let"), str):
-            yield name
-        yield from _lets(step.get("then"), table, within)
+        yield step
+        yield from _every_step(step.get("then"), table, within)
         if isinstance(sequence := step.get("do"), str) and sequence not in within:
-            yield from _lets(table.get("sequences", {}).get(sequence), table, (*within, sequence))
+            yield from _every_step(table.get("sequences", {}).get(sequence), table, (*within, sequence))
 
 
 def bonus_in(condition: Table, places: Table) -> object:

@@ -147,7 +147,7 @@ class _Renamer:
             return not (later.startswith("(") or _BEFORE_A_TABLE.search(earlier) or path[-1] in _NAMING_TABLES)
         if name in self._cast and path[0] == "tables":
             return True
-        if name in self._actions and later == ".total":
+        if name in self._actions and later in (".total", ".against"):
             return True
         if earlier.endswith(".") and name in self._properties:
             owner = _OWNER.search(earlier)
