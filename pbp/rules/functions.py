@@ -282,6 +282,11 @@ def _terms_with_dice(rolled: Rolled, roller: Roller) -> Rolled:
     if isinstance(rolled, Noted | Withheld):
         inner = _terms_with_dice(rolled.members[0], roller)
         return replace(rolled, value=inner.value, members=(inner,))
+    if isinstance(rolled, Chained) and rolled.operators[0] in ("*", "/", "//"):
+        product, *factors = [_terms_with_dice(one, roller) if one.threw else one for one in rolled.members]
+        for sign, factor in zip(rolled.operators, factors, strict=True):
+            product = joined(product, sign, factor, roller)
+        return product
     if not (isinstance(rolled, Chained) and rolled.operators[0] in ("+", "-")):
         return rolled
     total: Rolled = Blank(0)
