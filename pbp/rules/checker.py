@@ -15,7 +15,7 @@ from pbp.rules.import_hints import check_hints
 from pbp.rules.moments import MOMENTS, fixed_length, how_to_write
 from pbp.rules.orders import COMPANIES, Posted
 from pbp.rules.program import Block, Cell, Formula, Modification, Script, Text
-from pbp.rules.rulebook import BOOKKEEPING, SIMPLE_ARGUMENTS, Rules
+from pbp.rules.rulebook import BOOKKEEPING, RETIRED, SIMPLE_ARGUMENTS, Rules
 from pbp.rules.schema import Action
 from pbp.rules.source import PlacedFault, Source
 from pbp.rules.tables import Phrase
@@ -249,7 +249,7 @@ class Checker:
         self.fault(formula.source, f"nothing is called {name}. {advice}")
 
     def _worth_offering(self, names: list[str]) -> list[str]:
-        kept_by_pbp = {name for key in BOOKKEEPING for name in (key, self.rules.label(key))}
+        kept_by_pbp = {name for key in (*BOOKKEEPING, RETIRED) for name in (key, self.rules.label(key))}
         return [name for name in names if name not in kept_by_pbp]
 
     def _later_names(self, formula: Formula, node: Name, *, is_local: bool) -> None:

@@ -117,6 +117,9 @@ def test_a_roll_that_does_damage_takes_the_turn_and_a_refusal_far_down_is_brough
     roll = page.locator("#last")
     roll.get_by_role("radio", name="Damage").check()
     expect(roll.get_by_label("it takes the turn")).to_be_checked()
+    roll.get_by_role("radio", name="Nothing more").check()
+    expect(roll.get_by_label("it takes the turn")).not_to_be_checked()
+    roll.get_by_role("radio", name="Damage").check()
     with page.expect_navigation():
         press(page.get_by_role("navigation", name="Parts of the rules"), "Stats")
     expect(page.locator(".questions .fault", has_text="Say how much")).to_be_in_viewport()

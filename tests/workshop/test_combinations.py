@@ -1,7 +1,9 @@
 """Answers that are each right alone must also be right together, and in any order."""
 
 import html
-from contextlib import closing
+import random
+from contextlib import closing, suppress
+from copy import copy
 
 import pytest
 
@@ -170,6 +172,7 @@ def test_a_second_stat_is_another_one(bench):
         ("5-10", [1, 2], 7),
         ("5", [], 5),
         ("1d4 * 10", [2, 3], 50),
+        ("(1d6+3)*2", [1, 2], 12),
         ("1d8 - 1d4 + 1", [5, 2, 5, 2], 7),
         ("2d6cs>=5", [6] * 4, 4),
     ],
@@ -248,11 +251,11 @@ def test_00_is_100(bench):
     assert bench.fields("rolls")["rolls.a0.worst"] == "96-100"
 
 
-@pytest.mark.parametrize("amount", ["target's pbp macro", "pbp awaits"])
+@pytest.mark.parametrize("amount", ["target's pbp macro", "pbp awaits", "max HP / 10"])
 def test_no_hint_offers_what_pbp_keeps_for_itself(bench, amount):
     _, [fault] = load_draft(bench.roll(effect="hurts", amount=amount).file, {})
     assert "macros" not in fault.text
-    assert "approval" not in fault.text
+    assert "pbp_" not in fault.text
 
 
 def test_an_exploding_die_is_critical_on_its_top_face(bench):
@@ -343,3 +346,110 @@ def test_a_skill_is_renamed_without_a_condition_losing_the_roll_of_its_name(benc
     bench.roll("a1", name="dodge", kind="add", value="Agility", against="difficulty", usual="10")
     bench.fill("conditions", rows("conditions", ["bonus"], ("dazed", "-2"))).fill("stats", {"groups.g1.names": "evade"})
     assert "10 vs 10" in played(bench, ("set who=Hero conditions+=dazed",), ("dodge", 10))
+
+
+@pytest.mark.parametrize(
+    ("value", "best", "highest"),
+    [
+        ("stat - 10", "(stat - 10) / 5", 12),
+        ("stat+10", "(stat + 10) / 5", 16),
+        ("stat * 2", "(stat*2) / 10", 13),
+        ("stat + Agility", "(stat+Agility)/4", 18),
+    ],
+)
+def test_a_share_of_a_sum_to_roll_under_counts_bonuses_on_every_visit(bench, value, best, highest):
+    bench.give("Hero", Strength=60).roll(kind="under", dice="d100", value=value, best=best)
+    bench.roll(about="Luck.").roll(about="More luck.")
+    assert "critical" in played(bench, ("Strength mod=10", highest))
+    assert "critical" not in played(bench, ("Strength mod=10", highest + 1))
+
+
+@pytest.mark.parametrize(
+    ("dice", "answers", "criticals"),
+    [
+        ("0-99", {"kind": "under", "either": "doubles"}, list(range(0, 100, 11))),
+        ("0-99", {"kind": "under", "best": "stat / 5", "worst": "98+"}, [*range(11), 98, 99]),
+        ("0-100", {"best": "100", "worst": "0"}, [0, 100]),
+        ("5-10", {"best": "10"}, [10]),
+    ],
+)
+def test_a_range_and_its_criticals_come_back_as_they_were_typed(bench, dice, answers, criticals):
+    bench.give("Hero", Strength=50).roll(dice=dice, **answers)
+    fields = bench.roll(about="Luck.").fields("rolls")
+    assert fields["rolls.a0.dice"] == dice
+    assert fields["rolls.a0.best"] == answers.get("best", "")
+    low, high = map(int, dice.split("-"))
+    near = {one + step for one in criticals for step in (-1, 0, 1) if low <= one + step <= high}
+    assert [one for one in sorted(near) if "critical" in played(bench, ("Strength", one - low + 1))] == criticals
+
+
+def test_a_critical_rolls_again_a_column_that_gains_its_dice_later(bench):
+    bench.roll(best="20", effect="hurts", amount="weapon's damage + weapon's fire", on_critical="twice")
+    bench.fill("items", {"weapons.columns.c1": "Fire", "weapons.rows.r0.cells.c1": "1d4"})
+    assert "for 4:" in played(bench, ("Strength Bandit", 20, 1, 1, 1, 1))
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        {"value": "stat or skill", "effect": "hurts", "amount": "1", "results": [("5+", "success", "", "10 + stat")]},
+        {"kind": "under", "value": "stat or skill + 10", "best": "skill / 5"},
+    ],
+)
+def test_a_level_or_a_critical_must_also_take_either_a_stat_or_a_skill(bench, answers):
+    assert "stat or skill" in refusal(with_skill(bench).roll, **answers)
+
+
+def test_a_column_is_not_passed_over_behind_a_value_that_is_worked_out(bench):
+    values = rows("values", ["is", "default"], ("Armour", "", "1"))
+    bench.fill("stats", values | rows("formulas", ["formula"], ("Defence", "10 + Armour")))
+    bench.roll(against="defence", defence="target's Defence").fill("items", rows("others", ["c0"], ("Mail", "5")))
+    _, [fault] = load_draft(bench.file, {})
+    assert "armour bonus" in fault.text
+
+
+@pytest.mark.parametrize(("armour", "dice", "damage"), [("1-4", [3], 7), ("2—5 + 1", [3], 5), ("none", [], 10)])
+@pytest.mark.parametrize("is_item_first", [True, False])
+def test_a_cell_in_words_is_an_amount_once_a_roll_reads_it(bench, armour, dice, damage, is_item_first):
+    changes = [
+        lambda: bench.fill("items", rows("others", ["c0"], ("Mail", armour))),
+        lambda: bench.roll(effect="hurts", amount="10 - target's armour"),
+    ]
+    for change in changes if is_item_first else reversed(changes):
+        change()
+    assert f"for {damage}:" in played(bench.give("Bandit", items="Mail"), ("Strength Bandit", 19, *dice))
+
+
+def test_a_range_that_no_roll_reads_stays_as_it_was_typed(bench):
+    bench.fill("items", {"others.columns.c1": "Reach"} | rows("others", ["c0", "c1"], ("Pike", "1", "2-3")))
+    assert bench.roll(effect="hurts", amount="10 - target's armour").table["items"]["Pike"]["reach"] == "2-3"
+
+
+ANSWERS = {
+    "kind": ["add", "under", "under", "pool"],
+    "dice": ["d100", "d10", "2d6", "0-99", "5-10", "d20 + 1", "d6!", "3d6kh2"],
+    "value": ["stat", "stat - 10", "stat+skill", "stat * 5", "stat or skill + 10", "stat - target's Agility", "50"],
+    "against": ["difficulty", "defence", "opposed", "nothing"],
+    "defence": ["10 + target's Agility", "my Wits+1-6"],
+    "theirs": ["", "", "0-99 + target's Wits", "target's Agility or target's Wits"],
+    "lowest_hit": ["5"],
+    "best": ["", "", "6", "5-6", "stat / 5", "(stat - 10) / 5", "(stat*5)/2", "(stat or skill + 10) / 5", "1, Wits"],
+    "worst": ["", "", "10", "9+", "double 1"],
+    "either": ["", "", "doubles"],
+    "ties_fail": ["", "yes"],
+    "effect": ["", "hurts", "heals", "backfires"],
+    "amount": ["5-10", "2-5 + Strength", "weapon's damage - 1", "the roll"],
+    "on_critical": ["", "double", "twice"],
+}
+
+
+def test_a_second_visit_to_the_rolls_changes_nothing(bench):
+    chance = random.Random(1)
+    with_skill(bench)
+    written = []
+    while len(written) < 60:
+        with suppress(FieldErrors):
+            written.append(copy(bench).roll(**{name: chance.choice(some) for name, some in ANSWERS.items()}))
+    for one in written:
+        assert not one.fields("rolls")["rolls.a0.is_custom"], one.text
+        assert copy(one).roll().text == one.text

@@ -12,7 +12,7 @@ from pbp.game.editing.toml_text import Table, rewritten_and_parsed
 from pbp.game.workshop import cast, conditions, health, items, rolls, stats, tables
 from pbp.game.workshop.bonuses import refit_bonuses
 from pbp.game.workshop.grids import Renames
-from pbp.game.workshop.item_columns import add_up_columns
+from pbp.game.workshop.item_columns import add_up_columns, read_columns_as_amounts
 from pbp.game.workshop.renaming import carry_renames
 from pbp.game.workshop.roll_refitting import refit_rolls
 from pbp.game.workshop.sheet_names import groups_of, one_of, value_names
@@ -110,6 +110,7 @@ class RuleForms:
             return self._files[0]
         carry_renames(before, table, renames)
         add_up_columns(before, table)
+        read_columns_as_amounts(before, table)
         refit_rolls(before, table)
         refit_bonuses(before, table)
         items.make_room_for_items(table)

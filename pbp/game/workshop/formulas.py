@@ -18,7 +18,7 @@ _SPOKEN = (
     (r"\bplus\b", "+"),
     (r"(?<=\s)(?:x|times)(?=[\s\d])|×", "*"),
     (r"\bdivided by\b|÷", "/"),
-    (r"\bminus\b|[−–]", "-"),
+    (r"\bminus\b|[−–—]", "-"),
     (r"^\s*[+=]\s*", ""),
 )
 # What damage may be worked out from, once the dice have fallen.
@@ -68,7 +68,7 @@ def _span_as_dice(found: re.Match[str]) -> str:
     if re.search(r"[\w)][-+*/]+$", before):
         raise BadCell(f"Is {found[0]} a range? Then put spaces around it. If not, write {low} - {high}.")
     is_only_added = before.rstrip()[-1:] in ("", "+", "(", ",") and after.lstrip()[:1] in ("", "+", "-", ")", ",")
-    dice = _die_between(low, high)
+    dice = die_between(low, high)
     return dice if is_only_added else f"({dice})"
 
 
@@ -121,15 +121,15 @@ def _reads_as_name(name: str) -> bool:
 
 def as_amount(typed: str, table: Table) -> str:
     """Read dice, damage or healing, where "5-10" is any number from 5 to 10."""
-    if lowest_of_span(typed) is not None:
-        return _die_between(*map(int, re.findall(r"\d+", typed)))
+    if span := span_in(typed):
+        return die_between(*span)
     if "roll" not in value_names(table):
         for spoken, written in _OF_THE_ROLL:
             typed = re.sub(spoken, written, typed, flags=re.IGNORECASE)
     return as_formula(typed, table)
 
 
-def _die_between(low: int, high: int) -> str:
+def die_between(low: int, high: int) -> str:
     die = f"1d{high - low + 1}"
     if low == 0:
         return f"{die} - 1"
@@ -164,9 +164,15 @@ def without_floor(formula: str) -> str:
     return formula[len(start) : -len(end)] if has_floor else formula
 
 
-def lowest_of_span(typed: str) -> int | None:
-    span = _SPAN.fullmatch(typed)
-    return int(span[1]) if span and int(span[1]) < int(span[2]) else None
+def span_in(typed: str) -> tuple[int, int] | None:
+    """Give the ends of a range that is all of the text."""
+    found = _SPAN.fullmatch(typed)
+    return (int(found[1]), int(found[2])) if found and int(found[1]) < int(found[2]) else None
+
+
+def starts_with_span(typed: str) -> bool:
+    found = _SPAN.match(typed)
+    return bool(found and span_in(found[0]) and typed[found.end() :].lstrip()[:1] in ("", "+", "-"))
 
 
 def dice_in(formula: str) -> list[Dice | SizedDice]:

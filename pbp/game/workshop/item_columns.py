@@ -1,25 +1,44 @@
 """Letting a formula name a column of the items, such as armour."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from pbp.game.editing.toml_text import Table
+from pbp.game.workshop.cells import BadCell
 from pbp.game.workshop.formulas import names_in
-from pbp.game.workshop.items import carrier_of, columns_of
+from pbp.game.workshop.items import WEAPON, amount_cell, carrier_of, columns_of, is_amount_in_words
 from pbp.game.workshop.roll_reading import rolls_of
 from pbp.game.workshop.sheet_names import value_names
 from pbp.names import fold
 
 _PARTS_WITH_FORMULAS = ("formulas", "fight", "conditions", "always")
+_Names = list[tuple[str, ...]]
 
 
 def add_up_columns(before: Table, table: Table) -> None:
     """Let "armour" or "target's armour" mean that of all the items which they carry."""
-    used = _in_rolls(table) | _in_new_formulas(before, table)
+    used = _of_characters(_in_rolls(table)) | _in_new_formulas(before, table)
     taken = set(map(fold, value_names(table)))
     for name, column in columns_of(table).items():
         if name in used and name not in taken:
             table.setdefault("formulas", {})[column] = f"{carrier_of(table)}.{column}"
+
+
+def read_columns_as_amounts(before: Table, table: Table) -> None:
+    """A cell such as "1-4" becomes dice once a roll reads its column, as if it had been typed afterwards."""
+    in_words = [
+        (item, column)
+        for item in table.get("items", {}).values()
+        for column, cell in item.items()
+        if isinstance(cell, str) and is_amount_in_words(cell)
+    ]
+    newly_read = _columns_read(table) - _columns_read(before) if in_words else set()
+    for item, column in in_words:
+        if fold(column) in newly_read:
+            # What cannot be read stays, and shows as a fault when it is rolled.
+            with suppress(BadCell):
+                item[column] = amount_cell(item[column], table)
 
 
 def columns_passed_over(table: Table) -> list[str]:
@@ -28,17 +47,34 @@ def columns_passed_over(table: Table) -> list[str]:
     Items with a kind are left out, as their columns, such as a spell's level, are seldom meant to add up.
     """
     columns = {key for item in table.get("items", {}).values() if "kind" not in item for key in item}
-    used = _in_rolls(table) if columns else set()
-    found = []
-    for name in value_names(table):
-        formula = str(table.get("formulas", {}).get(name, ""))
-        if fold(name) in used and (fold(carrier_of(table)), fold(name)) not in names_in(formula):
-            found += [column for column in columns if fold(column) == fold(name)]
-    return found
+    if not columns:
+        return []
+    names = _behind_rolls(table)
+    used = _of_characters(names) & set(map(fold, value_names(table)))
+    passed_over = used - _columns_in(names, fold(carrier_of(table)))
+    return sorted(column for column in columns if fold(column) in passed_over)
 
 
-def _in_rolls(table: Table) -> set[str]:
-    return _of_characters([name for roll in rolls_of(table).values() for name in roll.names])
+def _columns_read(table: Table) -> set[str]:
+    return _columns_in(_behind_rolls(table), WEAPON, fold(carrier_of(table)))
+
+
+def _columns_in(names: _Names, *owners: str) -> set[str]:
+    return {name[-1] for name in names if len(name) > 1 and name[-2] in owners}
+
+
+def _in_rolls(table: Table) -> _Names:
+    return [name for roll in rolls_of(table).values() for name in roll.names]
+
+
+def _behind_rolls(table: Table) -> _Names:
+    """List the names that the rolls use, also by way of values that are worked out."""
+    unread = {fold(name): str(formula) for name, formula in table.get("formulas", {}).items()}
+    names = _in_rolls(table)
+    while worked_out := _of_characters(names) & unread.keys():
+        for name in worked_out:
+            names += names_in(unread.pop(name))
+    return names
 
 
 def _in_new_formulas(before: Table, table: Table) -> set[str]:
@@ -50,7 +86,7 @@ def _in_new_formulas(before: Table, table: Table) -> set[str]:
     return _of_characters(names)
 
 
-def _of_characters(names: list[tuple[str, ...]]) -> set[str]:
+def _of_characters(names: _Names) -> set[str]:
     return {name[-1] for name in names if name[:-1] in ((), ("target",))}
 
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.cells import number_in, put, shown, value_of
-from pbp.game.workshop.formulas import as_amount, lowest_of_span
+from pbp.game.workshop.formulas import as_amount, starts_with_span
 from pbp.game.workshop.grids import Grid, Renames, open_grid, with_open_grid
 from pbp.names import fold, means_no
 from pbp.rules.program import cell_formula
@@ -58,13 +58,10 @@ def read(table: Table) -> Items:
 
 def write(table: Table, old: Items, new: Items) -> Renames:
     def read_cell(column: str, text: str) -> Any:
-        is_range_in_a_sum = lowest_of_span(text) is not None and _is_read(table, column)
-        if (column != "damage" and not is_range_in_a_sum) or not text or number_in(text) is not None:
+        is_amount = column == "damage" or (is_amount_in_words(text) and _is_read(table, column))
+        if not is_amount or not text or number_in(text) is not None:
             return value_of(text)
-        if means_no(text) or fold(text) == "none":
-            return 0
-        formula = as_amount(shown(value_of(text)), table)
-        return formula if cell_formula(formula) else f"={formula}"
+        return amount_cell(text, table)
 
     _follow_titles(table, WEAPON, old.weapons, new.weapons)
     _follow_titles(table, carrier_of(table), old.others, new.others)
@@ -78,6 +75,18 @@ def write(table: Table, old: Items, new: Items) -> Renames:
         if row.name not in (*items, *renames, *more):
             prices.pop(row.name, None)
     return renames | more
+
+
+def is_amount_in_words(text: str) -> bool:
+    """Such a cell stays text, as a bow's range of 20-60 should, until a sum reads its column."""
+    return starts_with_span(text) or fold(text) == "none"
+
+
+def amount_cell(text: str, table: Table) -> int | str:
+    if means_no(text) or fold(text) == "none":
+        return 0
+    formula = as_amount(shown(value_of(text)), table)
+    return formula if cell_formula(formula) else f"={formula}"
 
 
 def _is_read(table: Table, column: str) -> bool:

@@ -11,6 +11,7 @@ from pbp.names import fold
 DICE_POOL = "dice_pool"
 ROLL_UNDER = "roll_under"
 THEIRS = {"add": "their_roll", "under": "they_need", "pool": "their_pool"}
+NAME_EITHER = "The player may name either, so write “stat or skill” here too."
 
 
 class Roll(Struct, kw_only=True):
@@ -80,14 +81,10 @@ class Roll(Struct, kw_only=True):
         """The player names a stat or a skill."""
         return EITHER in self.value
 
-    @property
-    def answer_that_lacks_either(self) -> str:
-        """Name one that reads only the stat or only the skill, and so would get 0 when the other is named."""
-        for key in ("theirs", "defence", "amount") if self.takes_either else ():
-            names = names_in(getattr(self, key))
-            if (("stat",) in names) != (("skill",) in names):
-                return key
-        return ""
+    def lacks_either(self, formula: str) -> bool:
+        """Tell whether a formula reads only the stat or only the skill, and so gets 0 when the other is named."""
+        names = names_in(formula) if self.takes_either else []
+        return (("stat",) in names) != (("skill",) in names)
 
     @property
     def least_margin(self) -> int:
@@ -99,12 +96,16 @@ class Roll(Struct, kw_only=True):
         return self.kind == "under" or self.against != "nothing"
 
     @property
-    def names(self) -> list[tuple[str, ...]]:
-        """Those that its formulas use, as `names_in` gives them."""
+    def formulas(self) -> list[str]:
         formulas = [self.dice, self.value, self.defence, self.theirs, self.best, self.amount]
         for row in self.results.values():
             formulas.append(str(row.get("amount", row.get("backlash", ""))).removeprefix("="))
-        return [name for formula in formulas if formula for name in names_in(formula)]
+        return [formula for formula in formulas if formula]
+
+    @property
+    def names(self) -> list[tuple[str, ...]]:
+        """Those that its formulas use, as `names_in` gives them."""
+        return [name for formula in self.formulas for name in names_in(formula)]
 
     @property
     def uses_weapon(self) -> bool:

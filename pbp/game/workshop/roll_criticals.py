@@ -3,10 +3,13 @@
 import math
 import re
 
+from msgspec.structs import replace
+
 from pbp.dice.tree import Dice
 from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.cells import BadCell
 from pbp.game.workshop.formulas import EITHER, as_formula, dice_in, in_words, names_in
+from pbp.game.workshop.range_dice import moved, range_in_words, range_of, unmoved
 from pbp.game.workshop.roll_answers import ROLL_UNDER, Roll
 from pbp.game.workshop.spans import span_of
 
@@ -22,7 +25,7 @@ _BETWEEN_TESTS = re.compile(r" or (?=total\.|digits\(total\.)")
 _BETWEEN_ENTRIES = re.compile(r"(?i)(?:,? (?:and|or) |, ?)(?=-?\d|doubles?\b|nat)")
 
 
-def critical_test(typed: str, roll: Roll, table: Table, *, shift: int, may_be_under: bool = False) -> str:
+def critical_test(typed: str, roll: Roll, table: Table, *, may_be_under: bool = False) -> str:
     """`may_be_under` also allows a sum, such as "skill / 5", that the dice must be at or under."""
     tests = []
     for entry in filter(None, _BETWEEN_ENTRIES.split(typed)):
@@ -37,13 +40,17 @@ def critical_test(typed: str, roll: Roll, table: Table, *, shift: int, may_be_un
         except BadCell:
             tests.append(_under_test(entry, roll, table, is_allowed=may_be_under))
         else:
-            tests.append(_span_test(low + shift, high + shift, _only_dice(roll)))
-    return " or ".join(tests)
+            tests.append(_span_test(low, high, _only_dice(roll)))
+    return moved(" or ".join(tests), roll.dice)
 
 
 def _only_dice(roll: Roll) -> Dice | None:
     terms = dice_in(roll.dice)
-    return terms[0] if len(terms) == 1 and isinstance(terms[0], Dice) else None
+    if len(terms) != 1 or not isinstance(terms[0], Dice):
+        return None
+    if faces := range_of(roll.dice):
+        return replace(terms[0], faces=faces, text=range_in_words(roll.dice))
+    return terms[0]
 
 
 def _doubles_test(face: str | None, roll: Roll) -> str:
@@ -90,18 +97,25 @@ def _under_test(entry: str, roll: Roll, table: Table, *, is_allowed: bool) -> st
 
 def _with_bonuses(formula: str, roll: Roll) -> str:
     """A share of the value that is rolled under is a share of it after its bonuses and penalties."""
-    spellings = [f"({roll.value})"]
+    spellings = [f"({roll.value})", _as_one_term(roll.value)]
     if roll.value == EITHER:
-        spellings += [EITHER, "stat", "skill"]
-    elif re.fullmatch(r'[\w "]+', roll.value) and names_in(roll.value):
-        spellings.append(roll.value)
-    any_spelling = "|".join(map(re.escape, spellings))
-    return re.sub(rf"(?i)(?<![\w.])(?:{any_spelling})(?!\w)", ROLL_UNDER, formula)
+        spellings += ["stat", "skill"]
+    patterns = [" ?".join(map(re.escape, re.findall(r"\w+|\S", spelling))) for spelling in spellings]
+    return re.sub(rf"(?i)(?<![\w.])(?:{'|'.join(patterns)})(?!\w)", ROLL_UNDER, formula)
+
+
+def _as_one_term(value: str) -> str:
+    is_one_name = re.fullmatch(r'[\w "]+', value) and names_in(value)
+    return value if is_one_name or value == EITHER else f"({value})"
+
+
+def best_in_words(roll: Roll) -> str:
+    return naturals_in(roll.best).replace(ROLL_UNDER, in_words(_as_one_term(roll.value)))
 
 
 def naturals_in(test: str) -> str:
     """Give a test as the form shows it, or nothing if it is not one that `critical_test` makes."""
-    entries = [_entry_of(one) for one in _BETWEEN_TESTS.split(test)]
+    entries = [_entry_of(one) for one in _BETWEEN_TESTS.split(unmoved(test))]
     return ", ".join(entries) if all(entries) else ""
 
 
@@ -122,6 +136,7 @@ def _entry_of(test: str) -> str:
 
 def overlap(test: str, other: str) -> bool:
     """Tell whether two tests plainly name the same roll."""
+    test, other = unmoved(test), unmoved(other)
     if test and set(_BETWEEN_TESTS.split(test)) & set(_BETWEEN_TESTS.split(other)):
         return True
     return any(low <= top and bottom <= high for low, high in _spans(test) for bottom, top in _spans(other))

@@ -1,7 +1,6 @@
 """One roll as the form shows it, and as the GM answers it."""
 
 import re
-from functools import partial
 
 import msgspec
 from msgspec import Struct
@@ -10,11 +9,12 @@ from pbp.game.editing.saving import FieldErrors
 from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.cells import BadCell, number_in, shown, tick, value_of, whole_number
 from pbp.game.workshop.critical_dice import terms_to_roll_again
-from pbp.game.workshop.formulas import as_amount, as_formula, as_term, dice_in, in_words, lowest_of_span, names_in
+from pbp.game.workshop.formulas import as_amount, as_formula, as_term, dice_in, in_words, names_in
 from pbp.game.workshop.grids import Grid, at_field
 from pbp.game.workshop.other_side import check_whose, in_words_of_both_sides, mirrored
-from pbp.game.workshop.roll_answers import ROLL_UNDER, Roll
-from pbp.game.workshop.roll_criticals import AS_ONE_KIND, critical_test, naturals_in, overlap
+from pbp.game.workshop.range_dice import dice_for_range, range_in_words
+from pbp.game.workshop.roll_answers import NAME_EITHER, Roll
+from pbp.game.workshop.roll_criticals import AS_ONE_KIND, best_in_words, critical_test, naturals_in, overlap
 from pbp.game.workshop.roll_pools import BOTCHES, READINGS
 from pbp.game.workshop.roll_results import check_levels_retyped, results_grid, results_in
 from pbp.game.workshop.sheet_names import value_names
@@ -59,8 +59,8 @@ def form_of(name: str, roll: Roll, table: Table) -> RollForm:
     form = RollForm(shown(name), shown(roll.about), results=results_grid(roll))
     for key in ("kind", "reading", "botch", "against", "effect", "on_critical", "gives", "usual"):
         setattr(form, key, shown(getattr(roll, key)))
-    for key in ("dice", "value", "amount"):
-        setattr(form, key, in_words(getattr(roll, key)))
+    form.dice = range_in_words(roll.dice) or in_words(roll.dice)
+    form.value, form.amount = in_words(roll.value), in_words(roll.amount)
     for key in ("ones_cancel", "top_counts_twice", "two_tops", "chance_die", "ties_fail", "advantage", "takes_turn"):
         setattr(form, key, tick(getattr(roll, key)))
     form.defence = in_words_of_both_sides(roll.defence, table)
@@ -68,8 +68,7 @@ def form_of(name: str, roll: Roll, table: Table) -> RollForm:
         form.theirs = in_words_of_both_sides(roll.theirs, table)
     form.lowest_hit = shown(roll.lowest_hit or None)
     form.again = shown(roll.again or None)
-    form.best, form.worst, form.either = map(naturals_in, (roll.best, roll.worst, roll.either))
-    form.best = form.best.replace(ROLL_UNDER, f"({form.value})" if " + " in form.value else form.value)
+    form.best, form.worst, form.either = best_in_words(roll), naturals_in(roll.worst), naturals_in(roll.either)
     form.costs = ", ".join(f"{amount} {value}" for value, amount in roll.costs.items())
     return form
 
@@ -100,7 +99,8 @@ def roll_of(form: RollForm, before: RollForm, old: Roll, table: Table, field: st
         about=old.about if form.about == before.about else form.about,
     )
     with at_field(f"{field}.dice"):
-        roll.dice = _dice(formula("dice", "Say which dice are rolled, such as d20 or 2d6."), roll.kind)
+        dice = dice_for_range(form.dice) or formula("dice", "Say which dice are rolled, such as d20 or 2d6.")
+        roll.dice = _dice(dice, roll.kind)
     needs = {"under": "Say what the dice must be under, such as stat.", "pool": "Say how many dice, such as stat."}
     roll.value = formula("value", needs.get(roll.kind, ""))
     if roll.kind == "pool":
@@ -128,9 +128,9 @@ def roll_of(form: RollForm, before: RollForm, old: Roll, table: Table, field: st
         if roll.on_critical == "twice":
             with at_field(f"{field}.on_critical"):
                 roll.rolled_again = terms_to_roll_again(roll.amount, table)
-    if key := roll.answer_that_lacks_either:
-        advice = "The player may name either, so write “stat or skill” here too."
-        raise FieldErrors({f"{field}.{key}": advice})
+    for key in ("dice", "theirs", "defence", "best", "amount"):
+        if roll.lacks_either(getattr(roll, key)):
+            raise FieldErrors({f"{field}.{key}": NAME_EITHER})
     if roll.has_against != old.has_against:
         check_levels_retyped(form.results, before.results, roll, field)
     roll.results = results_in(form.results, roll, table, field)
@@ -173,17 +173,14 @@ def _face(typed: str, does: str, least: int, roll: Roll) -> int:
 
 
 def _read_criticals(roll: Roll, form: RollForm, table: Table, field: str) -> None:
-    lowest = lowest_of_span(form.dice)
-    # "0-100" is thrown as 1d101 - 1, so its natural 100 is that die's 101.
-    test = partial(critical_test, roll=roll, table=table, shift=0 if lowest is None else 1 - lowest)
     with at_field(f"{field}.best"):
-        roll.best = test(form.best, may_be_under=roll.kind == "under")
+        roll.best = critical_test(form.best, roll, table, may_be_under=roll.kind == "under")
     with at_field(f"{field}.worst"):
-        roll.worst = test(form.worst)
+        roll.worst = critical_test(form.worst, roll, table)
         if overlap(roll.best, roll.worst):
             raise BadCell("That is a critical success too. If it can be both, put it under “Critical either way”.")
     with at_field(f"{field}.either"):
-        roll.either = test(form.either)
+        roll.either = critical_test(form.either, roll, table)
 
 
 def _costs(typed: str, table: Table) -> Table:

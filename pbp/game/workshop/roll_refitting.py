@@ -1,9 +1,12 @@
 """Keeping the workshop's rolls in step with the rest of the rules."""
 
+from contextlib import suppress
+
 from msgspec.structs import replace
 
 from pbp.game.editing.toml_text import Table
-from pbp.game.workshop.cells import follow
+from pbp.game.workshop.cells import BadCell, follow
+from pbp.game.workshop.critical_dice import terms_to_roll_again
 from pbp.game.workshop.formulas import EITHER
 from pbp.game.workshop.items import WEAPON, weapons_of
 from pbp.game.workshop.other_side import mirrored
@@ -19,8 +22,12 @@ def refit_rolls(before: Table, table: Table) -> None:
         roll = replace(old, value=_with_groups(old, groups_of(before), groups_of(table)))
         if roll.value != old.value and old.theirs and old.theirs == mirrored(old, before):
             roll.theirs = mirrored(roll, table) or old.theirs
-        if roll.answer_that_lacks_either:
-            roll = old
+        if any(map(roll.lacks_either, roll.formulas)):
+            roll = replace(old)
+        if roll.on_critical == "twice":
+            # A column or a value may have gained dice. If the amount has lost all of its own, nothing need change.
+            with suppress(BadCell):
+                roll.rolled_again = terms_to_roll_again(roll.amount, table)
         if roll.uses_weapon and not weapons_of(table) and not weapons_of(before):
             table.setdefault("items", {})["Sword"] = {"kind": WEAPON, "damage": "1d8"}
         table["actions"][name] = follow(

@@ -12,7 +12,7 @@ from pbp.game.workshop.cells import BadCell, number_in, put, put_flag, shown
 from pbp.game.workshop.critical_dice import has_dice
 from pbp.game.workshop.formulas import as_amount, in_words
 from pbp.game.workshop.grids import Grid, Row, at_field, grid_of
-from pbp.game.workshop.roll_answers import Roll
+from pbp.game.workshop.roll_answers import NAME_EITHER, Roll
 from pbp.game.workshop.spans import span_of
 
 _TO_SELF = re.compile(r"(.+?)(?: damage)? to (?:your|them|one|my)?sel(?:f|ves)", re.IGNORECASE)
@@ -189,7 +189,7 @@ def _result(row: Row, field: str) -> Table:
 def _amounts(row: Row, roll: Roll, table: Table) -> Table:
     to_self = _TO_SELF.fullmatch(row.cells.get("amount", ""))
     if to_self and roll.effect != "backfires" and row.cells["counts"].endswith("failure"):
-        return {"backlash": number_in(to_self[1]) or f"={as_amount(to_self[1], table)}"}
+        return {"backlash": number_in(to_self[1]) or f"={_own_amount(to_self[1], roll, table)}"}
     amount = _amount(row, roll, table)
     return {} if amount is None else {"amount": amount}
 
@@ -208,13 +208,20 @@ def _amount(row: Row, roll: Roll, table: Table) -> int | float | str | None:
         return number
     share = _share(typed)
     if share is None:
-        own = as_amount(row.cells["amount"], table)
+        own = _own_amount(row.cells["amount"], roll, table)
         if roll.on_critical == "twice" and has_dice(own, table):
             raise BadCell("A critical would roll the usual dice twice, and not these. Choose “Double it” below.")
         return f"={own}"
     if not roll.amount:
         raise BadCell(f"Give this row's {roll.quantity}, or the usual {roll.quantity} below.")
     return f"={roll.amount_name}{share}"
+
+
+def _own_amount(typed: str, roll: Roll, table: Table) -> str:
+    amount = as_amount(typed, table)
+    if roll.lacks_either(amount):
+        raise BadCell(NAME_EITHER)
+    return amount
 
 
 def _share(typed: str) -> str | None:
