@@ -355,6 +355,7 @@ def test_a_skill_is_renamed_without_a_condition_losing_the_roll_of_its_name(benc
         ("stat+10", "(stat + 10) / 5", 16),
         ("stat * 2", "(stat*2) / 10", 13),
         ("stat + Agility", "(stat+Agility)/4", 18),
+        ("stat + Agility", "(Agility + stat) / 4", 18),
     ],
 )
 def test_a_share_of_a_sum_to_roll_under_counts_bonuses_on_every_visit(bench, value, best, highest):
@@ -370,6 +371,7 @@ def test_a_share_of_a_sum_to_roll_under_counts_bonuses_on_every_visit(bench, val
         ("0-99", {"kind": "under", "either": "doubles"}, list(range(0, 100, 11))),
         ("0-99", {"kind": "under", "best": "stat / 5", "worst": "98+"}, [*range(11), 98, 99]),
         ("0-100", {"best": "100", "worst": "0"}, [0, 100]),
+        ("0-99", {"worst": "00"}, [0]),
         ("5-10", {"best": "10"}, [10]),
     ],
 )
@@ -423,6 +425,46 @@ def test_a_cell_in_words_is_an_amount_once_a_roll_reads_it(bench, armour, dice, 
 def test_a_range_that_no_roll_reads_stays_as_it_was_typed(bench):
     bench.fill("items", {"others.columns.c1": "Reach"} | rows("others", ["c0", "c1"], ("Pike", "1", "2-3")))
     assert bench.roll(effect="hurts", amount="10 - target's armour").table["items"]["Pike"]["reach"] == "2-3"
+
+
+def test_a_cell_in_words_is_an_amount_for_a_condition_and_under_a_new_title(bench):
+    bench.fill("items", rows("others", ["c0"], ("Mail", "1-4")))
+    bench.fill("conditions", rows("conditions", ["harm"], ("burning", "10 - armour")))
+    bench.roll(effect="hurts", amount="weapon's damage + weapon's fire")
+    bench.fill("items", {"weapons.columns.c1": "Flame", "weapons.rows.r0.cells.c1": "1-6"})
+    items = bench.fill("items", {"weapons.columns.c1": "Fire"}).table["items"]
+    assert (items["Mail"]["armour"], items["Sword"]["fire"]) == ("1d4", "1d6")
+
+
+def test_a_critical_rolls_again_the_dice_of_what_is_carried(bench):
+    bench.fill("items", {"others.columns.c0": "Fire"} | rows("others", ["c0"], ("Ring", "1d4+1")))
+    bench.roll(best="20", effect="hurts", amount="1d6 + fire", on_critical="twice").give("Hero", items="Ring")
+    assert "for 13:" in played(bench, ("Strength Bandit", 20, 3, 3, 3, 3))
+
+
+def test_rolling_the_dice_of_a_range_twice_could_mean_two_things(bench):
+    assert "1d6 + 4" in refusal(bench.roll, effect="hurts", amount="5-10", on_critical="twice")
+
+
+def test_no_value_takes_the_name_of_a_roll_that_conditions_change():
+    typed = rows("formulas", ["formula"], ("Attack", "STR + proficiency"))
+    assert "another name" in refusal(Bench("5e").fill, "stats", typed)
+
+
+def test_a_penalty_leaves_a_defence_that_is_no_longer_rolled(bench):
+    bench.fill("stats", rows("formulas", ["formula"], ("Dodge", "d20 + Agility")))
+    bench.roll(against="defence", defence="target's Dodge")
+    bench.fill("conditions", rows("conditions", ["bonus"], ("dazed", "-2")))
+    daze = ("set who=Bandit conditions+=dazed",)
+    assert "13 vs 4" in played(bench, daze, ("Strength Bandit", 10, 5))
+    bench.fill("stats", {"formulas.rows.r0.cells.formula": "10 + Agility"})
+    assert "13 vs 11" in played(bench, daze, ("Strength Bandit", 10))
+
+
+def test_a_bonus_can_still_be_changed_after_initiative_is():
+    bench = Bench("5e").fill("conditions", rows("conditions", ["bonus"], ("dazed", "-7")))
+    assert "-7" in bench.fill("health", initiative="DEX").fields("conditions").values()
+    assert "initiative" not in bench.table["conditions"]["dazed"]["modifies"][0]["on"]
 
 
 ANSWERS = {

@@ -75,7 +75,7 @@ ANSWERS = st.fixed_dictionaries(
 
 @given(ANSWERS)
 def test_any_answers_make_sound_rules_that_open_in_the_forms_again(answers):
-    assume(answers["on_critical"] != "twice" or answers["amount"] not in ("2", "total"))
+    assume(answers["on_critical"] != "twice" or answers["amount"] not in ("2", "total", "5-10"))
     bench = Bench().fill("health", called="HP").fill("stats", {"groups.g1.names": "Lore"}).roll(**answers)
     assert bench.is_sound()
     assert bench.reply().startswith("#1 Hero"), bench.text

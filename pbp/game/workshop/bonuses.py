@@ -15,9 +15,18 @@ _Lets = dict[str, list[str]]
 
 def places_for_bonus(table: Table) -> Table:
     """Give a modifier's `on` and `against`, so that it reaches every roll of its holder, and each of them once."""
-    actions = {name: _lets(action["steps"], table) for name, action in table.get("actions", {}).items()}
+    actions = _lets_by_action(table)
     places = {"on": _own_rolls(actions, table), "against": _rolls_as_target(actions, table)}
     return {key: names if len(names) > 1 else names[0] for key, names in places.items() if names}
+
+
+def lets_that_get_bonuses(table: Table) -> set[str]:
+    """A value with one of these names would get each bonus too."""
+    return {name for lets in _lets_by_action(table).values() for name in _rolls_before_total(lets)}
+
+
+def _lets_by_action(table: Table) -> dict[str, _Lets]:
+    return {name: _lets(action["steps"], table) for name, action in table.get("actions", {}).items()}
 
 
 def _own_rolls(actions: dict[str, _Lets], table: Table) -> list[str]:
@@ -94,7 +103,7 @@ def modifiers_for(bonus: object, places: Table) -> list[Table]:
 
 
 def refit_bonuses(before: Table, table: Table) -> None:
-    if before.get("actions") == table.get("actions"):
+    if all(before.get(part) == table.get(part) for part in ("actions", "formulas", "fight")):
         return
     old_places, places = places_for_bonus(before), places_for_bonus(table)
     for condition in table.get("conditions", {}).values():

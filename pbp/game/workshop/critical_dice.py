@@ -8,7 +8,7 @@ from pbp.dice.tree import Chain, Dice, Name, SizedDice
 from pbp.errors import FormulaError
 from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.cells import BadCell
-from pbp.game.workshop.formulas import as_term
+from pbp.game.workshop.formulas import as_term, die_between, leading_span
 from pbp.game.workshop.items import WEAPON, weapons_of
 from pbp.names import fold
 
@@ -29,6 +29,14 @@ def terms_to_roll_again(amount: str, table: Table) -> list[str]:
             "Write it so, or choose “Double it”."
         )
     return rolled
+
+
+def check_is_no_range(typed: str) -> None:
+    """5-10 is thrown as 1d6 + 4, and the GM may mean either that die again, or all of it."""
+    span = leading_span(typed)
+    if span and span[0] != 1:
+        dice = die_between(*span)
+        raise BadCell(f"A range has no dice of its own. Choose “Double it”, or write {dice} to roll that die twice.")
 
 
 def dice_again(term: str) -> str:
@@ -65,13 +73,15 @@ def _split_sum(formula: str) -> list[str]:
 
 
 def _names_of_dice(table: Table) -> _Names:
-    """Find the values that are dice: a sheet's, a formula's or a weapon's. Each is as `names_in` would give it."""
+    """Find the values that are dice: a sheet's, a formula's or an item's. Each is as `names_in` would give it."""
     names: _Names = {(WEAPON, "damage")}
     for name, field in table.get("sheet", {}).items():
         if field.get("is") == "dice":
             names.add((fold(name),))
-    for weapon in weapons_of(table).values():
-        names.update((WEAPON, fold(key)) for key, cell in weapon.items() if bare_dice(str(cell)))
+    weapons = weapons_of(table)
+    for name, item in table.get("items", {}).items():
+        owner = (WEAPON,) if name in weapons else ()
+        names.update((*owner, fold(key)) for key, cell in item.items() if bare_dice(str(cell)))
     for name, formula in table.get("formulas", {}).items():
         if bare_dice(str(formula)):
             names.add((fold(name),))

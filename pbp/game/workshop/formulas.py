@@ -170,9 +170,10 @@ def span_in(typed: str) -> tuple[int, int] | None:
     return (int(found[1]), int(found[2])) if found and int(found[1]) < int(found[2]) else None
 
 
-def starts_with_span(typed: str) -> bool:
+def leading_span(typed: str) -> tuple[int, int] | None:
+    """Give the ends of a range that a sum starts with."""
     found = _SPAN.match(typed)
-    return bool(found and span_in(found[0]) and typed[found.end() :].lstrip()[:1] in ("", "+", "-"))
+    return span_in(found[0]) if found and typed[found.end() :].lstrip()[:1] in ("", "+", "-") else None
 
 
 def dice_in(formula: str) -> list[Dice | SizedDice]:

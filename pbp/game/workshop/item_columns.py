@@ -26,19 +26,26 @@ def add_up_columns(before: Table, table: Table) -> None:
 
 
 def read_columns_as_amounts(before: Table, table: Table) -> None:
-    """A cell such as "1-4" becomes dice once a roll reads its column, as if it had been typed afterwards."""
-    in_words = [
-        (item, column)
-        for item in table.get("items", {}).values()
-        for column, cell in item.items()
-        if isinstance(cell, str) and is_amount_in_words(cell)
-    ]
-    newly_read = _columns_read(table) - _columns_read(before) if in_words else set()
-    for item, column in in_words:
-        if fold(column) in newly_read:
+    """A cell such as "1-4" becomes dice once a sum reads its column, as if it had been typed afterwards."""
+    in_words = _cells_in_words(table)
+    if not in_words:
+        return
+    read, was_read = _columns_read(table), _columns_read(before)
+    settled = {(name, column) for name, column in _cells_in_words(before) if fold(column) in was_read}
+    for name, column in in_words - settled:
+        item = table["items"][name]
+        if fold(column) in read:
             # What cannot be read stays, and shows as a fault when it is rolled.
             with suppress(BadCell):
                 item[column] = amount_cell(item[column], table)
+
+
+def _cells_in_words(table: Table) -> set[tuple[str, str]]:
+    """Each is an item's name and a column."""
+    cells: set[tuple[str, str]] = set()
+    for name, item in table.get("items", {}).items():
+        cells.update((name, key) for key, cell in item.items() if isinstance(cell, str) and is_amount_in_words(cell))
+    return cells
 
 
 def columns_passed_over(table: Table) -> list[str]:
@@ -56,7 +63,8 @@ def columns_passed_over(table: Table) -> list[str]:
 
 
 def _columns_read(table: Table) -> set[str]:
-    return _columns_in(_behind_rolls(table), WEAPON, fold(carrier_of(table)))
+    in_formulas = [name for formula in _formulas_in(table.get("formulas")) for name in names_in(formula)]
+    return _columns_in(_in_rolls(table) + in_formulas, WEAPON, fold(carrier_of(table)))
 
 
 def _columns_in(names: _Names, *owners: str) -> set[str]:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.cells import number_in, put, shown, value_of
-from pbp.game.workshop.formulas import as_amount, starts_with_span
+from pbp.game.workshop.formulas import as_amount, leading_span
 from pbp.game.workshop.grids import Grid, Renames, open_grid, with_open_grid
 from pbp.names import fold, means_no
 from pbp.rules.program import cell_formula
@@ -79,7 +79,7 @@ def write(table: Table, old: Items, new: Items) -> Renames:
 
 def is_amount_in_words(text: str) -> bool:
     """Such a cell stays text, as a bow's range of 20-60 should, until a sum reads its column."""
-    return starts_with_span(text) or fold(text) == "none"
+    return bool(leading_span(text)) or fold(text) == "none"
 
 
 def amount_cell(text: str, table: Table) -> int | str:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from itertools import permutations
 
 from msgspec.structs import replace
 
@@ -20,6 +21,7 @@ _DOUBLE_DIGITS = "digits(total.die, 2).matches == 2"
 _DOUBLE_FACE = re.compile(rf"{_DOUBLES} and total\.commonest == (\d+)")
 _SPAN = re.compile(r"total\.die [=>]= (-?\d+)(?: and total\.die <= (-?\d+))?")
 _UNDER = re.compile(r"total\.die <= \((.+)\)")
+_SHORT_SUM = re.compile(r"[\w ]+(?:\+[\w ]+){1,3}")
 _BETWEEN_TESTS = re.compile(r" or (?=total\.|digits\(total\.)")
 # The "or" of "96 or more" parts nothing.
 _BETWEEN_ENTRIES = re.compile(r"(?i)(?:,? (?:and|or) |, ?)(?=-?\d|doubles?\b|nat)")
@@ -35,6 +37,8 @@ def critical_test(typed: str, roll: Roll, table: Table, *, may_be_under: bool = 
             continue
         if len(dice_in(roll.dice)) > 1:
             raise BadCell(f"A natural is what one kind of dice shows. {AS_ONE_KIND}")
+        if entry == "00" and range_of(roll.dice) == range(100):
+            entry = "0"
         try:
             low, high = span_of(entry)
         except BadCell:
@@ -100,6 +104,8 @@ def _with_bonuses(formula: str, roll: Roll) -> str:
     spellings = [f"({roll.value})", _as_one_term(roll.value)]
     if roll.value == EITHER:
         spellings += ["stat", "skill"]
+    elif _SHORT_SUM.fullmatch(roll.value):
+        spellings += [f"({'+'.join(terms)})" for terms in permutations(roll.value.split("+"))]
     patterns = [" ?".join(map(re.escape, re.findall(r"\w+|\S", spelling))) for spelling in spellings]
     return re.sub(rf"(?i)(?<![\w.])(?:{'|'.join(patterns)})(?!\w)", ROLL_UNDER, formula)
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from pbp.game.editing.saving import FieldErrors
 from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.cells import BadCell, number_in, shown, tick, value_of, whole_number
-from pbp.game.workshop.critical_dice import terms_to_roll_again
+from pbp.game.workshop.critical_dice import check_is_no_range, terms_to_roll_again
 from pbp.game.workshop.formulas import as_amount, as_formula, as_term, dice_in, in_words, names_in
 from pbp.game.workshop.grids import Grid, at_field
 from pbp.game.workshop.other_side import check_whose, in_words_of_both_sides, mirrored
@@ -127,6 +127,7 @@ def roll_of(form: RollForm, before: RollForm, old: Roll, table: Table, field: st
         roll.on_critical = _choice(form.on_critical, "", "double", "twice")
         if roll.on_critical == "twice":
             with at_field(f"{field}.on_critical"):
+                check_is_no_range(form.amount)
                 roll.rolled_again = terms_to_roll_again(roll.amount, table)
     for key in ("dice", "theirs", "defence", "best", "amount"):
         if roll.lacks_either(getattr(roll, key)):

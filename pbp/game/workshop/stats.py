@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from pbp.game.editing.saving import FieldErrors
 from pbp.game.editing.toml_text import Table
+from pbp.game.workshop.bonuses import lets_that_get_bonuses
 from pbp.game.workshop.cells import BadCell, number_in, put, put_flag, shown, tick, value_of, whole_number
 from pbp.game.workshop.formulas import as_formula, in_words
 from pbp.game.workshop.grids import Grid, Renames, at_field, edited, grid_of
@@ -234,7 +235,7 @@ def _default(field: Table, typed: str) -> object:
 
 def _check_unique(table: Table, old: Stats, new: Stats) -> None:
     """A formula could mean only one of two namesakes."""
-    reserved = [*BUILT_IN, *_WORDS_OF_A_ROLL]
+    reserved = [*BUILT_IN, *_WORDS_OF_A_ROLL, *lets_that_get_bonuses(table)]
     for group in groups_of(table):
         reserved += [group, *choosers(group)]
     names = [*value_names(table), *reserved]
