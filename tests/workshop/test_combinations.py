@@ -255,6 +255,7 @@ def test_00_is_100(bench):
 def test_no_hint_offers_what_pbp_keeps_for_itself(bench, amount):
     _, [fault] = load_draft(bench.roll(effect="hurts", amount=amount).file, {})
     assert "macros" not in fault.text
+    assert "approval" not in fault.text
     assert "pbp_" not in fault.text
 
 
