@@ -103,9 +103,10 @@ def modifiers_for(bonus: object, places: Table) -> list[Table]:
 
 
 def refit_bonuses(before: Table, table: Table) -> None:
-    if all(before.get(part) == table.get(part) for part in ("actions", "formulas", "fight")):
+    modifying = [condition for condition in table.get("conditions", {}).values() if "modifies" in condition]
+    if not modifying or all(before.get(part) == table.get(part) for part in ("actions", "formulas", "fight")):
         return
     old_places, places = places_for_bonus(before), places_for_bonus(table)
-    for condition in table.get("conditions", {}).values():
+    for condition in modifying:
         if (bonus := bonus_in(condition, old_places)) is not None:
             condition["modifies"] = modifiers_for(bonus, places)

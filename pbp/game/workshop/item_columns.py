@@ -18,10 +18,13 @@ _Names = list[tuple[str, ...]]
 
 def add_up_columns(before: Table, table: Table) -> None:
     """Let "armour" or "target's armour" mean that of all the items which they carry."""
-    used = _of_characters(_in_rolls(table)) | _in_new_formulas(before, table)
     taken = set(map(fold, value_names(table)))
-    for name, column in columns_of(table).items():
-        if name in used and name not in taken:
+    free = {name: column for name, column in columns_of(table).items() if name not in taken}
+    if not free:
+        return
+    used = _of_characters(_in_rolls(table)) | _in_new_formulas(before, table)
+    for name, column in free.items():
+        if name in used:
             table.setdefault("formulas", {})[column] = f"{carrier_of(table)}.{column}"
 
 

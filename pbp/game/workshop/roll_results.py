@@ -26,6 +26,10 @@ class _Level(Struct, order=True):
     """Where its row is in the form. Empty for one that the GM left unsaid."""
     row: Row
 
+    @property
+    def counts(self) -> str:
+        return self.row.cells.get("counts", "")
+
 
 def results_grid(roll: Roll) -> Grid:
     spoken = {roll.amount_name + share: word for word, share in _SHARES.items()}
@@ -129,7 +133,7 @@ def _check_whole(levels: list[_Level]) -> None:
 
 def _check_ends(levels: list[_Level], roll: Roll) -> None:
     """A critical goes to the row at one end of the table."""
-    ends = [level.row.cells.get("counts", "") for level in (levels[0], levels[-1])]
+    ends = [levels[0].counts, levels[-1].counts]
     for outcome, is_wanted in (("success", roll.best), ("failure", roll.worst or roll.botch or roll.chance_die)):
         if is_wanted and all(ends) and not any(counts.endswith(outcome) for counts in ends):
             advice = f"A critical {outcome} needs the first or the last row to count as a {outcome}. Add such a row."
@@ -139,18 +143,14 @@ def _check_ends(levels: list[_Level], roll: Roll) -> None:
 def _check_margins(levels: list[_Level]) -> None:
     """Rows that get worse as they go up were meant for the dice of a roll under."""
     for lower, level in pairwise(levels):
-        if lower.row.cells.get("counts", "").endswith("success") and _fails(level):
+        if lower.counts.endswith("success") and level.counts.endswith("failure"):
             advice = "Here the numbers are how much the roll succeeds by, so failures are below 0, as in -10 to -1."
             raise FieldErrors({f"{level.field}.name": advice})
 
 
-def _fails(level: _Level) -> bool:
-    return level.row.cells.get("counts", "").endswith("failure")
-
-
 def _check_tie(levels: list[_Level], roll: Roll) -> None:
     for level in levels:
-        if roll.ties_fail and level.low <= 0 <= level.high and level.row.cells.get("counts", "").endswith("success"):
+        if roll.ties_fail and level.low <= 0 <= level.high and level.counts.endswith("success"):
             raise FieldErrors({f"{level.field}.name": "0 is a tie, which you have said is not enough. Start at 1."})
 
 

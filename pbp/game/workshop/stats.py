@@ -235,10 +235,20 @@ def _default(field: Table, typed: str) -> object:
 
 def _check_unique(table: Table, old: Stats, new: Stats) -> None:
     """A formula could mean only one of two namesakes."""
-    reserved = [*BUILT_IN, *_WORDS_OF_A_ROLL, *lets_that_get_bonuses(table)]
+    fields = _new_names(table, old, new)
+    if not fields:
+        return
+    names = [*value_names(table), *BUILT_IN, *_WORDS_OF_A_ROLL, *lets_that_get_bonuses(table)]
     for group in groups_of(table):
-        reserved += [group, *choosers(group)]
-    names = [*value_names(table), *reserved]
+        names += [group, *choosers(group)]
+    folded = list(map(fold, names))
+    for name, field_name in fields.items():
+        if folded.count(fold(name)) > 1:
+            raise FieldErrors({field_name: f"Something else is called {name}. Give one of them another name."})
+
+
+def _new_names(table: Table, old: Stats, new: Stats) -> dict[str, str]:
+    """Give each with the field in which it was typed."""
     fields: dict[str, str] = {}
     for group_id, (group, field) in _ordered_groups(table).items():
         if field.get("names") and group_id in new.groups and new.groups[group_id].names != old.groups[group_id].names:
@@ -249,7 +259,4 @@ def _check_unique(table: Table, old: Stats, new: Stats) -> None:
         for row_id, row in after.rows.items():
             if row.name and (row_id not in before.rows or row.name != before.rows[row_id].name):
                 fields[row.name] = f"{grid}.rows.{row_id}.name"
-    folded = list(map(fold, names))
-    for name, field_name in fields.items():
-        if folded.count(fold(name)) > 1:
-            raise FieldErrors({field_name: f"Something else is called {name}. Give one of them another name."})
+    return fields
