@@ -13,6 +13,8 @@ from pbp.rules.schema import Argument
 _ARITHMETIC = re.compile(r"[-+(.\d]")
 # As in `[roll Agility+Stealth]`.
 _PLUS_BETWEEN_NAMES = re.compile(r"(?<=[^\W\d]) ?\+ ?(?=[^\W\d])")
+# As in `[roll +Bold]`.
+_PLUS_BEFORE_A_NAME = re.compile(r"^\+ ?(?=[^\W\d])")
 _LONGEST_CHOICE = 3
 _ON_THE = re.compile(r"(?i)^on (?:the )?")
 _ROLL_WORD = re.compile(r"(?i) (?:check|test|save|roll)$")
@@ -142,6 +144,8 @@ class GameWords:
             action, words = named
             if action != default or not DICE.search(words):
                 return action, "", words
+        if not DICE.search(words):
+            words = _PLUS_BEFORE_A_NAME.sub("", words)
         unsummed = _PLUS_BETWEEN_NAMES.sub(" ", words)
         if unsummed != words and not DICE.search(words) and self.starts_with_a_usual_choice(unsummed):
             return default, "", unsummed

@@ -21,6 +21,18 @@ def test_a_new_name_is_not_corrected_into_a_known_one(cats, key, typed, like):
     assert cats.sheet("halvar").get(key, []) == before.get(key, [])
 
 
+@pytest.mark.parametrize(("typed", "plain"), [("+WIS", "WIS"), ("+ wis vs 9", "WIS vs 9"), ("+WIS+1", "WIS +1")])
+def test_a_plus_before_a_stat_is_the_usual_roll(cats, typed, plain):
+    [result], [wanted] = (cats.post(f"[roll {words}]", 8)["results"] for words in (typed, plain))
+    assert (result["total"], result["success"]) == (wanted["total"], wanted["success"])
+
+
+@pytest.mark.parametrize("typed", ["-WIS", "+WIS+STR", "+luck"])
+def test_any_other_sum_without_dice_is_not_rolled(cats, typed):
+    answer = cats.post(f"[roll {typed}]")
+    assert (answer["results"], len(answer["problems"])) == ([], 1)
+
+
 def test_taking_one_name_away_does_not_take_another(cats):
     cats.gm("[pbp set who=Halvar conditions+=DEAD]")
     assert cats.gm("[pbp set who=Halvar conditions-=deaf]")["results"] == []
