@@ -364,6 +364,8 @@ class Checker:
             self.fault(source, 'say what it modifies, as in on = "total".')
         if not (modification.add or modification.edges) and modification.times == 1:
             self.fault(source, "say what it does, with add, times, advantage or disadvantage.")
+        for action in modification.of:
+            self.known(source, action, self.rules.actions)
         for name in (*modification.on, *modification.against):
             if fold(name) in modifiable:
                 continue

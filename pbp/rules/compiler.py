@@ -26,6 +26,7 @@ def modification(modifier: Modifier, source: Source) -> Modification:
     return Modification(
         on=_as_list(modifier.on),
         against=_as_list(modifier.against),
+        of=_as_list(modifier.of),
         when=optional_formula(modifier.when, source, "when"),
         add=optional_formula(modifier.add, source, "add"),
         times=exact(modifier.times),

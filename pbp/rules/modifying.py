@@ -59,6 +59,8 @@ class Modifying:
         for place in places:
             borne = names.rules.program.modifiers[place]
             modification = borne.modification
+            if modification.of and not (names.me == names.actor and names.action in modification.of):
+                continue
             for holder, meant in ((names.me, modification.on), (target, modification.against)):
                 if holder and not subjects.isdisjoint(map(fold, meant)) and (one := self._applying(borne, holder)):
                     found.append(one)

@@ -79,6 +79,8 @@ class Modification(Struct, frozen=True, kw_only=True):
 
     on: list[str]
     against: list[str]
+    of: list[str]
+    """The only actions in which it holds, if any are named."""
     when: Formula | None
     add: Formula | None
     times: Number

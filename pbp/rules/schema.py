@@ -78,6 +78,7 @@ class Modifier(_Part, frozen=True, kw_only=True):
 
     on: str | list[str] = []
     against: str | list[str] = []
+    of: str | list[str] = []
     when: str = ""
     add: Formula = ""
     times: Annotated[float, Meta(ge=0, le=limits.NUMBER)] = 1

@@ -93,6 +93,14 @@ def test_modifiers_against_the_holder_on_a_choice_a_formula_and_initiative(holdi
     assert game.gm('[pbp fight who="Sigrun, Halvar"]', 1, 1)["results"][0]["total"] > 45
 
 
+def test_a_modifier_of_one_action_is_for_no_other_and_only_for_the_one_who_acts(holding):
+    steps = f'{D20}, {{ when = "target", who = "target", then = [{{ let = "total", be = "d20" }}] }}'
+    game = holding('on = "total", of = "try", add = 50', steps=steps)
+    assert game.post("[roll try]", 1)["results"][0]["total"] == 51
+    assert game.post("[roll STR]", 1)["results"][0]["total"] == 7
+    assert "50" not in shown(game.gm("[roll try who=Halvar target=Sigrun]", 1, 1))
+
+
 def test_odds_agree_with_icepool_and_amend_keeps_each_die(holding):
     game = holding('on = "try", add = "1d4"')
     expected = icepool.d20.pool(2).highest(1).sum() + icepool.d4
@@ -142,6 +150,7 @@ def test_conditions_end_with_their_givers(house):
     ("modifier", "said"),
     [
         ('on = "atack", add = 1', "Did you mean attack?"),
+        ('on = "total", of = "atack", add = 1', "Did you mean attack?"),
         ('on = "ac", add = 1', "Modify a formula"),
         ('on = "attack"', "say what it does"),
         ("add = 1", "say what it modifies"),

@@ -1,13 +1,21 @@
 """Filling in the workshop's forms, as a page would send them."""
 
+import html
+from contextlib import closing
 from pathlib import Path
 
 import msgspec
+import pytest
 import tomli
 
 from pbp.files import shipped
-from pbp.game import RuleForms, Trial, load_draft, review_rules, sample_odds, sample_reply, shipped_rules
+from pbp.game import FieldErrors, RuleForms, Trial, load_draft, review_rules, sample_odds, sample_reply, shipped_rules
+from pbp.game.examples import cast_of
+from pbp.game.posts.batch import resolve_posts
+from pbp.game.posts.outcome import Directions
+from pbp.game.practice import practice_game, practice_post
 from pbp.markup.neutral import TAG, restore
+from pbp.rules.schema import Move
 from pbp.rules.source import RuleFile
 
 
@@ -76,3 +84,20 @@ class Bench:
         _, review = review_rules(self.file, {})
         assert review.is_clear, (review, self.text)
         return True
+
+
+def played(bench, *moves):
+    """Give the reply to the last move. Each is a tag and its dice, and one with `who=` is the GM's."""
+    core = practice_game(bench.rules, cast_of(bench.rules))
+    with closing(core.ledger):
+        for number, (tag, *dice) in enumerate(moves, 1):
+            post = practice_post(core, Move(tag=tag, who="" if "who=" in tag else "Hero"), number)
+            report = resolve_posts(core, [(post, Directions())], dice)
+    return html.unescape(report.reply)
+
+
+def refusal(change, *arguments, **answers):
+    with pytest.raises(FieldErrors) as refused:
+        change(*arguments, **answers)
+    [message] = refused.value.faults.values()
+    return message

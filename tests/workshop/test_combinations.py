@@ -1,19 +1,13 @@
 """Answers that are each right alone must also be right together, and in any order."""
 
-import html
 import random
-from contextlib import closing, suppress
+from contextlib import suppress
 from copy import copy
 
 import pytest
 
 from pbp.game import FieldErrors, RuleForms, load_draft
-from pbp.game.examples import cast_of
-from pbp.game.posts.batch import resolve_posts
-from pbp.game.posts.outcome import Directions
-from pbp.game.practice import practice_game, practice_post
-from pbp.rules.schema import Move
-from tests.workshop.bench import Bench, rows
+from tests.workshop.bench import Bench, played, refusal, rows
 
 TOTALS = [("6 or less", "failure"), ("7-9", "success", "At a cost"), ("10+", "success")]
 
@@ -22,23 +16,6 @@ TOTALS = [("6 or less", "failure"), ("7-9", "success", "At a cost"), ("10+", "su
 def bench():
     bench = Bench().give("Hero", Strength=3, Agility=2).give("Bandit", Strength=2, Agility=1)
     return bench.fill("health", called="HP", full="20")
-
-
-def played(bench, *moves):
-    """Give the reply to the last move. Each is a tag and its dice, and one with `who=` is the GM's."""
-    core = practice_game(bench.rules, cast_of(bench.rules))
-    with closing(core.ledger):
-        for number, (tag, *dice) in enumerate(moves, 1):
-            post = practice_post(core, Move(tag=tag, who="" if "who=" in tag else "Hero"), number)
-            report = resolve_posts(core, [(post, Directions())], dice)
-    return html.unescape(report.reply)
-
-
-def refusal(change, *arguments, **answers):
-    with pytest.raises(FieldErrors) as refused:
-        change(*arguments, **answers)
-    [message] = refused.value.faults.values()
-    return message
 
 
 def with_skill(bench):
@@ -233,6 +210,27 @@ def test_a_column_and_a_value_that_a_roll_uses_do_not_share_a_name(bench):
     assert (fault.step, "“armour bonus”" in fault.text) == ("items", True)
     bench.fill("items", {"others.columns.c0": "armour bonus"}).roll(value="Armour + armour bonus")
     assert "7 vs 12" in played(bench, ("check", 1))
+
+
+@pytest.mark.parametrize(
+    ("grid", "answers"),
+    [
+        ("weapons", {"value": "stat + weapon's bonus"}),
+        ("weapons", {"kind": "under", "value": "weapon's bonus"}),
+        ("others", {"effect": "hurts", "amount": "max(1d6 - target's bonus, 1)"}),
+    ],
+)
+def test_words_in_a_column_that_a_roll_counts_with_are_a_fault_though_nobody_carries_the_item(bench, grid, answers):
+    cells = rows(grid, ["c1"], ("Plain", "1"), ("Empty", ""), ("Dice", "1d4"), ("Odd", "95%"))
+    bench.fill("items", cells | {f"{grid}.columns.c1": "bonus"}).roll(**answers)
+    _, [fault] = load_draft(bench.file, {})
+    assert (fault.step, fault.entry, "“95%” is no number" in fault.text) == ("items", "Odd", True)
+
+
+def test_a_column_that_a_roll_only_compares_may_hold_words(bench):
+    bench.fill("items", rows("weapons", ["c0", "c1"], ("Bow", "1d6", "far")) | {"weapons.columns.c1": "reach"})
+    bench.roll(value="if(weapon's reach == 'far', Agility, Strength) + count(weapon's reach)")
+    assert "13 vs 12" in played(bench, ("check", 10))
 
 
 def test_a_condition_that_harms_gives_the_rules_health():

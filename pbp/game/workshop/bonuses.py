@@ -6,6 +6,7 @@ from contextlib import suppress
 from pbp.errors import FormulaError
 from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.formulas import dice_in, names_in
+from pbp.game.workshop.grids import Renames
 from pbp.game.workshop.roll_answers import DICE_POOL, ROLL_UNDER, THEIRS
 from pbp.names import fold
 
@@ -17,7 +18,15 @@ def places_for_bonus(table: Table) -> Table:
     """Give a modifier's `on` and `against`, so that it reaches every roll of its holder, and each of them once."""
     actions = _lets_by_action(table)
     places = {"on": _own_rolls(actions, table), "against": _rolls_as_target(actions, table)}
-    return {key: names if len(names) > 1 else names[0] for key, names in places.items() if names}
+    return {key: _one_or_all(names) for key, names in places.items() if names}
+
+
+def _one_or_all(names: list[str]) -> list[str] | str:
+    return names if len(names) > 1 else names[0]
+
+
+def actions_with_a_total(table: Table) -> list[str]:
+    return [action for action, lets in _lets_by_action(table).items() if "total" in lets]
 
 
 def lets_that_get_bonuses(table: Table) -> set[str]:
@@ -95,11 +104,26 @@ def bonus_in(condition: Table, places: Table) -> object:
     """Give what a condition adds to its holder's rolls, or None if it modifies nothing, or does more than that."""
     modifies = condition.get("modifies", [])
     bonus = modifies[0].get("add") if modifies else None
-    return bonus if modifies == modifiers_for(bonus, places) else None
+    return bonus if modifies == modifiers_for(bonus, places, only_rolls(condition)) else None
 
 
-def modifiers_for(bonus: object, places: Table) -> list[Table]:
+def only_rolls(condition: Table) -> list[str]:
+    """List the rolls that a condition's bonus is limited to, if it is."""
+    modifies = condition.get("modifies", [])
+    rolls = modifies[0].get("of", []) if modifies else []
+    return [rolls] if isinstance(rolls, str) else rolls
+
+
+def modifiers_for(bonus: object, places: Table, rolls: list[str]) -> list[Table]:
+    if rolls:
+        return [{"on": places["on"], "of": _one_or_all(rolls), "add": bonus}]
     return [places | {"add": bonus}]
+
+
+def follow_renamed_rolls(table: Table, renames: Renames) -> None:
+    for condition in table.get("conditions", {}).values():
+        if rolls := only_rolls(condition):
+            condition["modifies"][0]["of"] = _one_or_all([renames.get(name, name) for name in rolls])
 
 
 def refit_bonuses(before: Table, table: Table) -> None:
@@ -109,4 +133,4 @@ def refit_bonuses(before: Table, table: Table) -> None:
     old_places, places = places_for_bonus(before), places_for_bonus(table)
     for condition in modifying:
         if (bonus := bonus_in(condition, old_places)) is not None:
-            condition["modifies"] = modifiers_for(bonus, places)
+            condition["modifies"] = modifiers_for(bonus, places, only_rolls(condition))

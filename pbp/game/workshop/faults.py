@@ -7,9 +7,11 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from pbp.errors import FileError
+from pbp.game.editing.toml_text import Table
 from pbp.game.examples import read_cast
 from pbp.game.workshop.forms import WORKSHOP_STEPS
-from pbp.game.workshop.item_columns import columns_passed_over
+from pbp.game.workshop.item_columns import columns_passed_over, words_in_sums
+from pbp.names import shorten
 from pbp.rules.loader import BadSetting, RuleFaults, SettingValue, rules_from, with_bases
 from pbp.rules.rulebook import Rules
 from pbp.rules.source import RuleFile
@@ -19,6 +21,7 @@ _PASSED_OVER = (
     "a roll uses {0}, which is both a character's value and a column of the items. "
     "Call the column something else, such as “{0} bonus”, and add that in the roll too."
 )
+_NO_AMOUNT = "a roll counts with its {0}, and “{1}” is no number. Write a plain number or dice, or leave it empty."
 
 
 class Fault(Struct, frozen=True):
@@ -44,9 +47,16 @@ def load_draft(file: RuleFile, settings: Mapping[str, SettingValue]) -> tuple[Ru
         errors = error.faults
     if errors:
         return None, list(dict.fromkeys(map(_placed, errors)))
-    if columns := columns_passed_over(asdict(rules.header)):
-        return None, [Fault("items", "", _PASSED_OVER.format(column)) for column in columns]
+    if faults := _faults_of_items(asdict(rules.header)):
+        return None, faults
     return rules, []
+
+
+def _faults_of_items(table: Table) -> list[Fault]:
+    faults = [Fault("items", "", _PASSED_OVER.format(column)) for column in columns_passed_over(table)]
+    for name, column in words_in_sums(table):
+        faults.append(Fault("items", name, _NO_AMOUNT.format(column, shorten(table["items"][name][column]))))
+    return faults
 
 
 def _placed(error: FileError) -> Fault:

@@ -1,10 +1,11 @@
 """Formulas as a rules post would word them: "weapon's damage - target's Armour", and "5-10" for damage."""
 
 import re
+from collections.abc import Iterator
 
-from pbp.dice import parse
+from pbp.dice import Node, parse
 from pbp.dice.parser import is_comparison
-from pbp.dice.tree import Call, Dice, Logic, Name, SizedDice
+from pbp.dice.tree import Call, Chain, Dice, Logic, Name, SizedDice, Wrapped
 from pbp.errors import FormulaError
 from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.cells import BadCell, shown
@@ -187,3 +188,22 @@ def names_in(formula: str) -> list[tuple[str, ...]]:
     except FormulaError:
         return []
     return [tuple(map(fold, node.path)) for node in nodes if isinstance(node, Name)]
+
+
+def names_in_arithmetic(formula: str) -> list[tuple[str, ...]]:
+    """List those of `names_in` that must be numbers if the formula is. One that is compared or tested need not be."""
+    try:
+        nodes = _operands(parse(formula))
+    except FormulaError:
+        return []
+    return [tuple(map(fold, node.path)) for node in nodes if isinstance(node, Name)]
+
+
+def _operands(node: Node) -> Iterator[Node]:
+    is_sum = isinstance(node, Chain) and not node.compares
+    takes_numbers = isinstance(node, Call) and node.function not in ("not", "count")
+    if is_sum or takes_numbers or isinstance(node, Wrapped):
+        for child in node.children():
+            yield from _operands(child)
+    else:
+        yield node

@@ -1,16 +1,17 @@
 """Letting a formula name a column of the items, such as armour."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
 from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.cells import BadCell
-from pbp.game.workshop.formulas import names_in
-from pbp.game.workshop.items import WEAPON, amount_cell, carrier_of, columns_of, is_amount_in_words
+from pbp.game.workshop.formulas import names_in, names_in_arithmetic
+from pbp.game.workshop.items import WEAPON, amount_cell, carrier_of, columns_of, is_amount_in_words, weapons_of
 from pbp.game.workshop.roll_reading import rolls_of
 from pbp.game.workshop.sheet_names import value_names
 from pbp.names import fold
+from pbp.rules.program import cell_formula
 
 _PARTS_WITH_FORMULAS = ("formulas", "fight", "conditions", "always")
 _Names = list[tuple[str, ...]]
@@ -38,7 +39,7 @@ def read_columns_as_amounts(before: Table, table: Table) -> None:
     for name, column in in_words - settled:
         item = table["items"][name]
         if fold(column) in read:
-            # What cannot be read stays, and shows as a fault when it is rolled.
+            # What cannot be read stays, and shows as a fault of the rules.
             with suppress(BadCell):
                 item[column] = amount_cell(item[column], table)
 
@@ -59,10 +60,27 @@ def columns_passed_over(table: Table) -> list[str]:
     columns = {key for item in table.get("items", {}).values() if "kind" not in item for key in item}
     if not columns:
         return []
-    names = _behind_rolls(table)
+    names = _behind_rolls(table, names_in)
     used = _of_characters(names) & set(map(fold, value_names(table)))
     passed_over = used - _columns_in(names, fold(carrier_of(table)))
     return sorted(column for column in columns if fold(column) in passed_over)
+
+
+def words_in_sums(table: Table) -> list[tuple[str, str]]:
+    """Find the cells that a roll would count with, and that are no amounts. Each is an item's name and a column."""
+    names = _behind_rolls(table, names_in_arithmetic)
+    of_all = _columns_in(names, fold(carrier_of(table)))
+    of_weapons = of_all | _columns_in(names, WEAPON)
+    if not of_weapons:
+        return []
+    weapons = weapons_of(table)
+    found = []
+    for name, item in table.get("items", {}).items():
+        counted = of_weapons if name in weapons else of_all
+        for column, cell in item.items():
+            if fold(column) in counted and cell and isinstance(cell, str) and not cell_formula(cell):
+                found.append((name, column))
+    return found
 
 
 def _columns_read(table: Table) -> set[str]:
@@ -78,13 +96,13 @@ def _in_rolls(table: Table) -> _Names:
     return [name for roll in rolls_of(table).values() for name in roll.names]
 
 
-def _behind_rolls(table: Table) -> _Names:
+def _behind_rolls(table: Table, find: Callable[[str], _Names]) -> _Names:
     """List the names that the rolls use, also by way of values that are worked out."""
     unread = {fold(name): str(formula) for name, formula in table.get("formulas", {}).items()}
-    names = _in_rolls(table)
+    names = [name for roll in rolls_of(table).values() for formula in roll.formulas for name in find(formula)]
     while worked_out := _of_characters(names) & unread.keys():
         for name in worked_out:
-            names += names_in(unread.pop(name))
+            names += find(unread.pop(name))
     return names
 
 

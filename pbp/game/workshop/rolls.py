@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from pbp.errors import PbpError
 from pbp.game.editing.saving import FieldErrors
 from pbp.game.editing.toml_text import Table
+from pbp.game.workshop.bonuses import follow_renamed_rolls
 from pbp.game.workshop.cells import LOCKED, BadCell, follow, put, shown
 from pbp.game.workshop.grids import Renames, at_field, check_names
 from pbp.game.workshop.health import add_health_if_none
@@ -56,6 +57,7 @@ def write(table: Table, old: Rolls, new: Rolls) -> Renames:
     actions = table.pop("actions", {})
     if new.remove in names:
         _remove(table, names[new.remove])
+    renames: Renames = {}
     for roll_id, form in typed.items():
         name, before = names[roll_id], old.rolls[roll_id]
         action = actions[name]
@@ -70,8 +72,11 @@ def write(table: Table, old: Rolls, new: Rolls) -> Renames:
             add_health_if_none(table)
         if form.name != before.name:
             name = _rename(table, name, form.name, f"rolls.{roll_id}.name")
+            renames[names[roll_id]] = name
         table.setdefault("actions", {})[name] = follow(action, planned, action_of(name, roll, table))
         _store_results(table, name, roll)
+    if renames:
+        follow_renamed_rolls(table, renames)
     if old.difficulties != new.difficulties:
         with at_field("difficulties"):
             put(table.setdefault("tables", {}), DIFFICULTIES, _named_numbers(new.difficulties))
