@@ -109,6 +109,20 @@ def test_a_pool_of_two_stats_with_nine_again_and_botches(serve, page):
     expect(page.get_by_label("A critical failure is")).to_have_value("any")
 
 
+def test_a_potion_needs_no_roll_and_is_asked_nothing_about_one(serve, page):
+    begin(page, serve())
+    go(page, "Rolls")
+    page.get_by_label("No roll").check()
+    expect(page.get_by_role("group", name="What counts as success?")).to_be_hidden()
+    page.get_by_role("radio", name="Healing").check()
+    page.get_by_role("textbox", name="How much", exact=True).fill("2d4 + 2")
+    expect(page.get_by_label("On a critical")).to_be_hidden()
+    expect(page.locator("#sample")).to_contain_text("Healing: 2d4")
+    go(page, "Stats")
+    go(page, "Rolls")
+    expect(page.get_by_label("No roll")).to_be_checked()
+
+
 def test_a_roll_that_does_damage_takes_the_turn_and_a_refusal_far_down_is_brought_into_view(serve, page):
     begin(page, serve())
     go(page, "Rolls")

@@ -467,7 +467,7 @@ def test_a_bonus_can_still_be_changed_after_initiative_is():
 
 
 ANSWERS = {
-    "kind": ["add", "under", "under", "pool"],
+    "kind": ["add", "under", "under", "pool", "none"],
     "dice": ["d100", "d10", "2d6", "0-99", "5-10", "d20 + 1", "d6!", "3d6kh2"],
     "value": ["stat", "stat - 10", "stat+skill", "stat * 5", "stat or skill + 10", "stat - target's Agility", "50"],
     "against": ["difficulty", "defence", "opposed", "nothing"],

@@ -27,9 +27,9 @@ def action_of(name: str, roll: Roll, table: Table) -> Table:
         "takes_turn": roll.takes_turn,
         "costs": roll.costs,
         "arguments": arguments,
-        "steps": steps_of(name, roll, table.get("health", "")),
     }
-    return {key: value for key, value in action.items() if value}
+    steps = steps_of(name, roll, table.get("health", ""))
+    return {key: value for key, value in action.items() if value} | {"steps": steps}
 
 
 def _heading(name: str, arguments: dict[str, Table], table: Table) -> str:
@@ -45,6 +45,8 @@ def _heading(name: str, arguments: dict[str, Table], table: Table) -> str:
 def _verdicts(roll: Roll) -> dict[str, str]:
     success, failure = _PLAIN_VERDICTS.get(roll.effect or roll.against, ("", ""))
     is_backfire = roll.effect == "backfires"
+    if roll.is_certain:
+        return {"does": failure if is_backfire else success}
     if roll.results:
         result = "gets “{degree.name}”"
         return {
@@ -74,7 +76,8 @@ def _arguments(roll: Roll, table: Table) -> dict[str, Table]:
         arguments |= _difficulty(roll, table)
     if roll.kind == "pool" and roll.reading == "count":
         arguments["tn"] = {"default": roll.lowest_hit, "min": 1, "gm_decides": True}
-    arguments["mod"] = {"is": "bonus", "gm_decides": True}
+    if not roll.is_certain:
+        arguments["mod"] = {"is": "bonus", "gm_decides": True}
     if roll.advantage:
         # To the engine advantage is the higher of two, which is the worse for one who rolls under.
         better, worse = ("disadvantage", "advantage") if roll.kind == "under" else ("advantage", "disadvantage")

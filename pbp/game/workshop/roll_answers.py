@@ -18,7 +18,7 @@ class Roll(Struct, kw_only=True):
     """Each formula is in the rule file's own language."""
 
     kind: str = "add"
-    """add, under or pool."""
+    """add, under, pool, or none for what is done without a roll."""
     dice: str = "d20"
     value: str = ""
     """What is added to the dice, what they must be under, or how many they are."""
@@ -66,6 +66,10 @@ class Roll(Struct, kw_only=True):
     def amount_name(self) -> str:
         """What the steps call the quantity. A sheet may well have a Damage or a Healing of its own."""
         return "healing_done" if self.effect == "heals" else "damage_dealt"
+
+    @property
+    def is_certain(self) -> bool:
+        return self.kind == "none"
 
     @property
     def has_backlash(self) -> bool:

@@ -74,70 +74,99 @@ def form_of(name: str, roll: Roll, table: Table) -> RollForm:
 
 
 def roll_of(form: RollForm, before: RollForm, old: Roll, table: Table, field: str) -> Roll:
-    """Read the answers that apply to this kind of roll. A formula that was not retyped stays as it is written."""
+    """Read the answers that apply to this kind of roll. `before` is the form as it was shown, for the `old` roll."""
+    return _Answers(form, before, old, table, field).roll()
 
-    def formula(key: str, needed: str = "") -> str:
-        typed: str = getattr(form, key)
-        with at_field(f"{field}.{key}"):
+
+class _Answers(Struct):
+    form: RollForm
+    before: RollForm
+    old: Roll
+    table: Table
+    field: str
+
+    def roll(self) -> Roll:
+        form, field = self.form, self.field
+        roll = Roll(
+            kind=_choice(form.kind, "add", "under", "pool", "none"),
+            against="nothing",
+            effect=_choice(form.effect, "", "hurts", "heals", "backfires"),
+            gives=form.gives,
+            takes_turn=bool(form.takes_turn),
+            about=self.old.about if form.about == self.before.about else form.about,
+        )
+        if not roll.is_certain:
+            self._read_dice(roll)
+            self._read_opposition(roll)
+            self._read_amount_and_levels(roll)
+        elif roll.effect:
+            roll.amount = self._formula("amount", "Say how much, such as 2d4 + 2.")
+        with at_field(f"{field}.costs"):
+            roll.costs = self.old.costs if form.costs == self.before.costs else _costs(form.costs, self.table)
+        return roll
+
+    def _formula(self, key: str, needed: str = "") -> str:
+        """One that was not retyped stays as it is written."""
+        typed: str = getattr(self.form, key)
+        with at_field(f"{self.field}.{key}"):
             if needed and not typed:
                 raise BadCell(needed)
-            if typed == getattr(before, key):
-                return str(getattr(old, key))
+            if typed == getattr(self.before, key):
+                return str(getattr(self.old, key))
             read = as_amount if key in ("dice", "amount") else as_formula
-            written = read(typed, table)
+            written = read(typed, self.table)
             if key in ("theirs", "defence"):
-                check_whose(typed, written, table)
+                check_whose(typed, written, self.table)
             return as_term(written) if key in ("dice", "value", "theirs") else written
 
-    roll = Roll(
-        kind=_choice(form.kind, "add", "under", "pool"),
-        against=_choice(form.against, "difficulty", "defence", "opposed", "nothing"),
-        effect=_choice(form.effect, "", "hurts", "heals", "backfires"),
-        ties_fail=bool(form.ties_fail),
-        gives=form.gives,
-        takes_turn=bool(form.takes_turn),
-        about=old.about if form.about == before.about else form.about,
-    )
-    with at_field(f"{field}.dice"):
-        dice = dice_for_range(form.dice) or formula("dice", "Say which dice are rolled, such as d20 or 2d6.")
-        roll.dice = _dice(dice, roll.kind)
-    needs = {"under": "Say what the dice must be under, such as stat.", "pool": "Say how many dice, such as stat."}
-    roll.value = formula("value", needs.get(roll.kind, ""))
-    if roll.kind == "pool":
-        _read_pool(roll, form, field)
-    else:
+    def _read_dice(self, roll: Roll) -> None:
+        form, field = self.form, self.field
+        with at_field(f"{field}.dice"):
+            dice = dice_for_range(form.dice) or self._formula("dice", "Say which dice are rolled, such as d20 or 2d6.")
+            roll.dice = _dice(dice, roll.kind)
+        needs = {"under": "Say what the dice must be under, such as stat.", "pool": "Say how many dice, such as stat."}
+        roll.value = self._formula("value", needs.get(roll.kind, ""))
+        if roll.kind == "pool":
+            _read_pool(roll, form, field)
+            return
         roll.advantage = bool(form.advantage)
         if roll.advantage and len(dice_in(roll.dice)) > 1:
             raise FieldErrors({f"{field}.dice": f"Advantage would roll only the first of these twice. {AS_ONE_KIND}"})
-        _read_criticals(roll, form, table, field)
-    if roll.against == "opposed":
-        roll.theirs = formula("theirs") if form.theirs else mirrored(roll, table)
-        if not roll.theirs:
-            raise FieldErrors({f"{field}.theirs": "Say what the other side rolls, such as d20 + target's stat."})
-    elif roll.kind == "under":
-        roll.against = "nothing"
-    elif roll.against == "defence":
-        roll.defence = formula("defence", "Say what must be reached, such as 10 + target's stat.")
-    elif roll.against == "difficulty":
-        with at_field(f"{field}.usual"):
-            roll.usual = whole_number(form.usual)
-    if roll.effect:
-        has_own = any(row.cells.get("amount") for row in form.results.rows.values())
-        roll.amount = formula("amount", "" if has_own else "Say how much, such as 1d6, 5-10 or the difference.")
-        roll.on_critical = _choice(form.on_critical, "", "double", "twice")
+        _read_criticals(roll, form, self.table, field)
+
+    def _read_opposition(self, roll: Roll) -> None:
+        form, field = self.form, self.field
+        roll.ties_fail = bool(form.ties_fail)
+        roll.against = _choice(form.against, "difficulty", "defence", "opposed", "nothing")
+        if roll.against == "opposed":
+            roll.theirs = self._formula("theirs") if form.theirs else mirrored(roll, self.table)
+            if not roll.theirs:
+                raise FieldErrors({f"{field}.theirs": "Say what the other side rolls, such as d20 + target's stat."})
+        elif roll.kind == "under":
+            roll.against = "nothing"
+        elif roll.against == "defence":
+            roll.defence = self._formula("defence", "Say what must be reached, such as 10 + target's stat.")
+        elif roll.against == "difficulty":
+            with at_field(f"{field}.usual"):
+                roll.usual = whole_number(form.usual)
+
+    def _read_amount_and_levels(self, roll: Roll) -> None:
+        form, field = self.form, self.field
+        if roll.effect:
+            has_own = any(row.cells.get("amount") for row in form.results.rows.values())
+            needed = "" if has_own else "Say how much, such as 1d6, 5-10 or the difference."
+            roll.amount = self._formula("amount", needed)
+            roll.on_critical = _choice(form.on_critical, "", "double", "twice")
         if roll.on_critical == "twice":
             with at_field(f"{field}.on_critical"):
                 check_is_no_range(form.amount)
-                roll.rolled_again = terms_to_roll_again(roll.amount, table)
-    for key in ("dice", "theirs", "defence", "best", "amount"):
-        if roll.lacks_either(getattr(roll, key)):
-            raise FieldErrors({f"{field}.{key}": NAME_EITHER})
-    if roll.has_against != old.has_against:
-        check_levels_retyped(form.results, before.results, roll, field)
-    roll.results = results_in(form.results, roll, table, field)
-    with at_field(f"{field}.costs"):
-        roll.costs = old.costs if form.costs == before.costs else _costs(form.costs, table)
-    return roll
+                roll.rolled_again = terms_to_roll_again(roll.amount, self.table)
+        for key in ("dice", "theirs", "defence", "best", "amount"):
+            if roll.lacks_either(getattr(roll, key)):
+                raise FieldErrors({f"{field}.{key}": NAME_EITHER})
+        if roll.has_against != self.old.has_against:
+            check_levels_retyped(form.results, self.before.results, roll, field)
+        roll.results = results_in(form.results, roll, self.table, field)
 
 
 def _dice(formula: str, kind: str) -> str:

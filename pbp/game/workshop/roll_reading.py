@@ -14,6 +14,8 @@ from pbp.game.workshop.roll_results import is_tie_a_failure
 from pbp.game.workshop.roll_steps import row_for, steps_of
 
 _RESULT_CELLS = {"name", "outcome", "critical", "say", "amount", "backlash"}
+# Its few steps say little of an action with no roll, so one with any other key is left alone.
+_KEYS_WITH_NO_ROLL = {"about", "heading", "does", "takes_turn", "costs", "arguments", "steps"}
 
 
 def rolls_of(table: Table) -> dict[str, Roll]:
@@ -24,18 +26,20 @@ def rolls_of(table: Table) -> dict[str, Roll]:
 def _roll_in(name: str, action: Table, table: Table) -> Roll | None:
     steps = action["steps"]
     first = next((step.get("let") for step in steps if "need" not in step), None)
-    if first not in ("total", DICE_POOL):
+    is_rolled = first in ("total", DICE_POOL)
+    if not (is_rolled or action.keys() <= _KEYS_WITH_NO_ROLL):
         return None
-    arguments = action.get("arguments", {})
     roll = Roll(
-        advantage="adv" in arguments,
         takes_turn=action.get("takes_turn", False),
         costs=action.get("costs", {}),
         about=action.get("about", ""),
-        results=_results(table.get("tables", {}).get(results_name(name), {})),
     )
-    _read_throws(roll, steps, arguments)
-    _read_outcomes(roll, steps)
+    if is_rolled:
+        roll.results = _results(table.get("tables", {}).get(results_name(name), {}))
+        _read_throws(roll, steps, action.get("arguments", {}))
+        _read_outcomes(roll, steps)
+    else:
+        roll.kind, roll.against = "none", "nothing"
     health = _read_effects(roll, steps)
     return roll if steps_of(name, roll, health) == steps else None
 
@@ -57,6 +61,7 @@ def _without_mod(formula: str) -> str:
 
 
 def _read_throws(roll: Roll, steps: list[Table], arguments: Table) -> None:
+    roll.advantage = "adv" in arguments
     total, against = _be(steps, "total"), _be(steps, "against")
     if read_pool(roll, total, steps):
         roll.kind, roll.value = "pool", _without_mod(_be(steps, DICE_POOL))

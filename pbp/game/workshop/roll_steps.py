@@ -11,7 +11,14 @@ from pbp.names import fold
 
 
 def steps_of(name: str, roll: Roll, health: str) -> list[Table]:
-    return [*_needs(roll), *_throws(roll), *_outcomes(name, roll), *_backlash(roll, health), *_effects(roll, health)]
+    effects = _effects(roll, health)
+    if roll.is_certain:
+        return effects
+    steps = [*_needs(roll), *_throws(roll), *_outcomes(name, roll), *_backlash(roll, health)]
+    if effects:
+        without_effect = "success" if roll.effect == "backfires" else "failure"
+        steps.append({"when": f"outcome == '{without_effect}'", "stop": True})
+    return steps + effects
 
 
 def _needs(roll: Roll) -> list[Table]:
@@ -127,11 +134,8 @@ def _backlash(roll: Roll, health: str) -> list[Table]:
 
 
 def _effects(roll: Roll, health: str) -> list[Table]:
-    if not (roll.effect or roll.gives):
-        return []
     is_backfire = roll.effect == "backfires"
-    without_effect = "success" if is_backfire else "failure"
-    steps: list[Table] = [{"when": f"outcome == '{without_effect}'", "stop": True}]
+    steps: list[Table] = []
     if roll.effect:
         steps += _amount(roll)
         place = health if is_backfire else f"target.{health}"

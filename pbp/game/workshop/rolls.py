@@ -121,8 +121,8 @@ def _without_amounts(result: Table) -> Table:
 
 def _add(table: Table, wanted: str) -> None:
     """A new roll starts from the game's first, since most games roll everything in one way."""
-    rolls = rolls_of(table)
-    roll = replace(next(iter(rolls.values()), Roll(usual=10)), about="", costs={}, gives="", effect="", amount="")
+    rolled = (roll for roll in rolls_of(table).values() if not roll.is_certain)
+    roll = replace(next(rolled, Roll(usual=10)), about="", costs={}, gives="", effect="", amount="")
     roll.results = {span: _without_amounts(row) for span, row in roll.results.items()}
     name = wanted if wanted in ("attack", "heal") else "test"
     if name != "test":
