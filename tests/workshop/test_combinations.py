@@ -192,6 +192,16 @@ def test_health_follows_a_maximum_that_falls(bench):
     assert "12/12 HP" in played(bench.fill("health", full="10 + Strength x 2"), ("set who=Hero Strength=1",))
 
 
+def test_health_that_is_worked_out_is_filled_in_only_where_there_is_none(bench):
+    bench.fill("health", full="10 + Strength").give("Hero", HP=0)
+    assert " 0/13 HP" in played(bench, ("set who=Hero Wits=1",))
+
+
+def test_a_weapon_in_rules_whose_items_are_all_weapons_is_given_to_nobody():
+    bench = Bench("pf2").fill("items", rows("weapons", ["c0"], ("Axe", "1d8")))
+    assert bench.table["cast"] == Bench("pf2").table["cast"]
+
+
 def test_a_column_s_new_title_reaches_the_rolls(bench):
     with_mail(bench).roll(effect="hurts", amount="weapon's damage + armour")
     bench.fill("items", {"others.columns.c0": "Soak value", "weapons.columns.c0": "Base harm"})
@@ -239,7 +249,7 @@ def test_a_condition_that_harms_gives_the_rules_health():
     assert bench.is_sound()
 
 
-@pytest.mark.parametrize("typed", ["no", "None"])
+@pytest.mark.parametrize("typed", ["no", "None", "—"])
 def test_a_weapon_may_do_no_damage(bench, typed):
     assert bench.fill("items", rows("weapons", ["c0"], ("Net", typed))).table["items"]["Net"]["damage"] == 0
 
@@ -409,7 +419,9 @@ def test_a_column_is_not_passed_over_behind_a_value_that_is_worked_out(bench):
     assert "armour bonus" in fault.text
 
 
-@pytest.mark.parametrize(("armour", "dice", "damage"), [("1-4", [3], 7), ("2—5 + 1", [3], 5), ("none", [], 10)])
+@pytest.mark.parametrize(
+    ("armour", "dice", "damage"), [("1-4", [3], 7), ("2—5 + 1", [3], 5), ("none", [], 10), ("-", [], 10)]
+)
 @pytest.mark.parametrize("is_item_first", [True, False])
 def test_a_cell_in_words_is_an_amount_once_a_roll_reads_it(bench, armour, dice, damage, is_item_first):
     changes = [

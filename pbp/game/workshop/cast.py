@@ -10,8 +10,8 @@ from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.cells import BadCell, number_in, put, shown, value_of
 from pbp.game.workshop.grids import Grid, Renames, edited, grid_of
 from pbp.game.workshop.health import health_values
-from pbp.game.workshop.items import carrier_of, weapons_of
-from pbp.game.workshop.sheet_names import groups_of, members_of
+from pbp.game.workshop.items import WEAPON, carrier_of, weapons_of
+from pbp.game.workshop.sheet_names import arguments_in, groups_of, members_of
 
 _FULL_HEALTH = 20
 # Where in its range a made-up value lies, so that the sample characters differ.
@@ -130,7 +130,8 @@ def _refit_items(before: Table, table: Table) -> None:
     carrier = carrier_of(table)
     lost = list(before.get("items", {}).keys() - table.get("items", {}).keys())
     weapons = list(weapons_of(table))
-    are_first = bool(weapons) and not weapons_of(before)
+    is_any_item_a_weapon = any(name == WEAPON and one.get("is") == "item" for name, one in arguments_in(before))
+    are_first = bool(weapons) and not (weapons_of(before) or is_any_item_a_weapon)
     for number, sheet in enumerate(table.get("cast", {}).values()):
         carried = sheet.get(carrier, [])
         if isinstance(carried, list) and (are_first or any(item in lost for item in carried)):

@@ -49,7 +49,7 @@ def _maximum_steps(health: str, maximum: str, formula: object) -> list[Table]:
     worked_out = {"set": maximum, "to": formula}
     filled = {"set": health, "to": maximum}
     return [
-        {"unless": f"{health} or {maximum}", "then": [worked_out, filled]},
+        {"when": f"{health}.value == ''", "then": [worked_out, filled]},
         worked_out,
         {"when": f"{health} > {maximum}", **filled},
     ]

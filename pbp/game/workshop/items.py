@@ -79,11 +79,15 @@ def write(table: Table, old: Items, new: Items) -> Renames:
 
 def is_amount_in_words(text: str) -> bool:
     """Such a cell stays text, as a bow's range of 20-60 should, until a sum reads its column."""
-    return bool(leading_span(text)) or fold(text) == "none"
+    return bool(leading_span(text)) or _is_nothing(text)
+
+
+def _is_nothing(text: str) -> bool:
+    return fold(text) == "none" or text in ("-", "–", "—")
 
 
 def amount_cell(text: str, table: Table) -> int | str:
-    if means_no(text) or fold(text) == "none":
+    if means_no(text) or _is_nothing(text):
         return 0
     formula = as_amount(shown(value_of(text)), table)
     return formula if cell_formula(formula) else f"={formula}"
