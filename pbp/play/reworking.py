@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from pbp.errors import RequestError
 from pbp.names import listed
-from pbp.play import holding, reopening, rounds, time, turns
+from pbp.play import changed_rules, holding, reopening, rounds, time, turns
 from pbp.play.answers import answer_by_standing_orders, with_answer
 from pbp.play.commands import Amend, Undo
 from pbp.play.entries import Correction, Event, Place, title
@@ -18,15 +18,15 @@ from pbp.play.origin import Origin
 from pbp.play.play import Play
 from pbp.play.redoing import bring_back, fits, repeat, rules_for
 from pbp.play.scene import is_of_fight
-from pbp.play.state import Change, inverse, is_character
+from pbp.play.state import Change, inverse
 from pbp.play.telling import news_of_correction, tell
 from pbp.play.waits import is_of_calls, undoable
 from pbp.remedies import Remedy
-from pbp.rules import sheets
 from pbp.rules.effects import Choice, Spawns
 from pbp.rules.orders import Order, Result
 from pbp.rules.rulebook import Rules
 from pbp.rules.shared import SHARED
+from pbp.rules.sheets import BadValue
 
 
 class Reworking:
@@ -250,6 +250,8 @@ class Reworking:
 
     def _rules_for(self, event: Event) -> Rules:
         self._rules_have_changed |= event.sealed.rules != self._play.todays_rules.version
+        if self._command.todays_rules:
+            changed_rules.check_todays_rules_read(self._play, event, self._mark)
         return rules_for(self._play, event, todays=self._command.todays_rules)
 
     def _take_place_of(self, made: Event, followers: list[Event]) -> None:
@@ -357,10 +359,10 @@ class Reworking:
 
     def _finish(self, made: Event, *, may_have_felled: bool) -> None:
         play = self._play
+        self._check_holds_today()
         if self._rules_have_changed and self._command.todays_rules:
             self._notes.append("The rules have changed since. This is worked out under today's, as the GM asked.")
         elif self._rules_have_changed:
-            self._check_sheets_hold_today()
             self._notes.append("The rules have changed since. This is worked out under those of its day.")
         notes = explain(play, made, self._target, self._notes, since=self._mark, seen_before=self._seen_before)
         self._carry_on()
@@ -388,18 +390,21 @@ class Reworking:
             if len(play.log.events) > count:
                 rounds.move_on(play, self._origin)
 
-    def _check_sheets_hold_today(self) -> None:
-        """A sheet's file is read under today's rules, whichever rules changed it."""
+    def _check_holds_today(self) -> None:
         play = self._play
-        for change in play.state.changes_since(self._mark):
-            if not is_character(change.thing):
-                continue
-            try:
-                sheets.check_range(play.todays_rules, change.key, play.roster.values(change.thing))
-            except sheets.BadValue as error:
+        changed_rules.check_no_lost_name_changes(play, play.log.events[self._first :], self._mark)
+        is_under_old_rules = self._rules_have_changed and not self._command.todays_rules
+        is_old = self._target.sealed.rules != play.todays_rules.version
+        try:
+            changed_rules.check_sheets_hold_today(play, self._mark, ranges_too=is_under_old_rules or is_old)
+        except BadValue as error:
+            if is_under_old_rules:
                 raise RequestError(
                     "The rules of that day give a value that today's do not allow.", remedy=Remedy.USE_TODAYS_RULES
                 ) from error
+            raise RequestError(
+                "That would bring back a value that today's rules do not allow. Put the sheet right with set instead."
+            ) from error
 
 
 def _are_one_moment(one: Event, other: Event) -> bool:

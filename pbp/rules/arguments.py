@@ -22,6 +22,8 @@ def fill_arguments(run: Run) -> None:
     for name, argument in run.rules.actions[order.action].arguments.items():
         given: Value = order.given.get(name)
         is_hidden = False
+        if isinstance(given, str | list) and argument.is_choice:
+            _check_still_members(run, argument, names_in(given))
         if given is None and name in defaults:
             default = run.evaluate(defaults[name], name)
             given = _as_given(run, argument, default.value)
@@ -45,6 +47,16 @@ def fill_arguments(run: Run) -> None:
         if argument.gm_decides and name in order.chosen_by:
             chosen = argument.label or name, _as_chosen(argument, meaning.value), order.chosen_by[name]
             run.narrative.chosen.append(chosen)
+
+
+def _check_still_members(run: Run, argument: Argument, names: list[str]) -> None:
+    """A roll that was called for or held may name a skill that has been renamed since."""
+    holder = run.rules.holder_of(argument.kind, run.order.actor)
+    rules = run.rules.of(holder)
+    for name in names if rules.is_group(argument.kind) else ():
+        key = f"{argument.kind}.{name}"
+        if key not in rules.declared_keys and key not in run.sheets.sheet(holder):
+            raise RequestError(f"The rules have no {name} now, and nor does the sheet. Ask for the roll afresh.")
 
 
 def signed(bonus: str) -> str:

@@ -18,31 +18,7 @@ from pbp.game import (
 )
 from pbp.game.editing import rule_changes
 from pbp.game.editing.toml_text import rewritten, rewritten_and_parsed
-
-
-def change_of(game, *replacements):
-    with Game.open(game.folder) as opened:
-        file = opened.rules.files[0]
-    text = file.text
-    for old, new in replacements:
-        assert old in text
-        text = text.replace(old, new)
-    return RuleChange(game.folder, file.path, text, version_of(file.path))
-
-
-def do(game, words, dice=None):
-    with Game.open(game.folder) as opened:
-        report = opened.command(words, dice=dice)
-        assert not opened.check().faults
-    return report.results[0][0].account
-
-
-def sheet(game, name):
-    return tomli.loads((game.folder / "sheets" / f"{name}.toml").read_text())
-
-
-def files(game):
-    return {path: path.read_bytes() for path in game.folder.rglob("*.toml")}
+from tests.game.rule_changing import change_of, do, files, sheet
 
 
 @pytest.fixture

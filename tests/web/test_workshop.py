@@ -148,6 +148,27 @@ def test_a_change_in_mid_game_asks_about_the_sheets_and_touches_no_ledger_before
     assert "Speed" in gm.get("workshop").value("groups.g0.names")
 
 
+def test_a_name_that_is_used_anew_on_a_later_visit_is_asked_about(serve, new_game):
+    game = new_game("d20")
+    gm = serve(game).get("/games/game/workshop?step=items")
+    gm.press("Stats", {"weapons.rows.r2.name": "Blade"}).press("Weapons and items")
+    ask(gm, "odds", {"weapons.rows.r2.name": "Sabre"})
+    gm.get(gm.url).press("Save the rules", {"weapons.rows.n1.name": "Sword", "weapons.rows.n1.cells.c0": "1d6"})
+    assert "Sword in items has a new name, and something else has its old one" in gm.all("h2")
+    gm.press("Save the rules and the sheets", {"mend.unlisted/items/Sword": "Sabre"})
+    assert game.sheet("brannoch")["items"] == ["Sabre"]
+
+
+def test_the_review_shows_each_value_that_no_longer_fits_and_a_new_usual_one(serve, new_game):
+    game = new_game("d20")
+    gm = serve(game).get("/games/game/workshop")
+    gm.press("Save the rules", {"groups.g0.min": "0", "values.rows.r1.cells.default": "3"})
+    assert "This holds up Brannoch (-1), Goblin (-1)." in gm.text
+    assert "The usual value of proficiency goes from 2 to 3" in gm.all("h2")
+    gm.press("Save the rules and the sheets", {"mend.nearest": "yes", "mend.usual/proficiency/": "="})
+    assert (game.sheet("goblin")["abilities"]["CHA"], game.sheet("goblin")["proficiency"]) == (0, 2)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_files_as_windows_saves_them_are_changed_in_their_own_way(serve, new_game, encoding):
     game = new_game("2d6")

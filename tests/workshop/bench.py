@@ -57,7 +57,8 @@ class Bench:
         return fields_of(RuleForms(self.file).form(step))
 
     def fill(self, step, typed=None, **more):
-        self.text = RuleForms(self.file).written(step, self.fields(step) | (typed or {}) | more).text
+        file, _ = RuleForms(self.file).written(step, self.fields(step) | (typed or {}) | more)
+        self.text = file.text
         return self
 
     def roll(self, which="a0", results=(), **answers):

@@ -8,17 +8,20 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from pbp.dice.values import names_in
 from pbp.errors import FileError, PbpError
 from pbp.files import parse_toml, read_bytes, read_text, with_line_feeds, write_atomically
 from pbp.game.checking import try_rules
 from pbp.game.core import Core
+from pbp.game.editing.breakages import Breakage, Breakages
 from pbp.game.editing.saving import version_of, write_text
-from pbp.game.editing.sheet_mends import Breakage, Mender
+from pbp.game.editing.sheet_mends import Mender
 from pbp.game.editing.toml_text import rewritten
 from pbp.game.examples import run_examples
 from pbp.game.settings import load_settings, parse_settings, settings_path
-from pbp.names import fold
+from pbp.names import fold, listed
 from pbp.rules.loader import BadSetting, RuleFaults, SettingValue, rules_from, shipped_rules, with_bases
+from pbp.rules.orders import Order
 from pbp.rules.rulebook import Rules
 from pbp.rules.source import RuleFile
 from pbp.store.session import Session
@@ -41,7 +44,9 @@ class Review(Struct, kw_only=True):
     """Those in game.toml that the new rules do not allow. Saving takes these out too."""
     breakages: list[Breakage] = []
     stranded: list[str] = []
-    """Called and held rolls whose action is gone."""
+    """Called and held rolls that name an action, a skill or the like that is gone."""
+    unread: list[str] = []
+    """The files of sheets that have a fault, and so cannot be mended with the others."""
 
     @property
     def is_clear(self) -> bool:
@@ -113,9 +118,19 @@ class RuleChange:
     """New text for one of a game's rule files, or for its game.toml, which may name other rules.
 
     `version` is that of the file when it was opened. A shipped file is never written: the game gets a copy of its own.
+    `renames` are the new names that the change is known to give, by the old ones.
     """
 
-    def __init__(self, folder: Path, path: Path, text: str, version: str, extended_by: Sequence[RuleFile] = ()) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        path: Path,
+        text: str,
+        version: str,
+        extended_by: Sequence[RuleFile] = (),
+        renames: Mapping[str, str] | None = None,
+    ) -> None:
+        self._renames = renames or {}
         self._folder = folder
         self._settings_path = settings_path(folder)
         self._version = version
@@ -144,8 +159,9 @@ class RuleChange:
         if rules and not review.faults:
             with self._game_held() as session:
                 if session:
-                    sheets = [session.roster.values(one) for one in _sound(session)]
-                    review.breakages = Mender(session.rules, rules).breakages(sheets)
+                    breakages = Breakages(session.rules, rules, self._renames)
+                    review.breakages = breakages.of_all([session.roster.values(one) for one in _sound(session)])
+                    review.unread = _unread(session) if breakages.lost.are_any else []
                     review.stranded = _stranded(session, rules)
         return review
 
@@ -192,11 +208,11 @@ class RuleChange:
                 yield session
 
     def _mended_sheets(self, session: Session, rules: Rules, answers: Mapping[str, str]) -> dict[Path, str]:
-        mender = Mender(session.rules, rules)
+        mender = Mender(Breakages(session.rules, rules, self._renames), answers)
         texts = {}
         for character in _sound(session):
             path = self._folder / "sheets" / session.roster.records[character].file
-            texts[path] = mender.mended(read_text(path).content, f"sheets/{path.name}", answers)
+            texts[path] = mender.mended(read_text(path).content, f"sheets/{path.name}")
         return texts
 
     def _game_table(self) -> dict[str, object]:
@@ -223,8 +239,29 @@ def _sound(session: Session) -> list[str]:
 def _stranded(session: Session, rules: Rules) -> list[str]:
     orders = [call.order for calls in session.waits.all_calls().values() for call in calls]
     orders += [step.order for early in session.waits.all_plans().values() for step in early.in_order() if step.order]
-    gone = [order for order in orders if order.action and order.action not in rules.actions]
-    return [f"{session.roster.name(order.actor)}: {order.action}" for order in gone]
+    stranded = []
+    for order in orders:
+        if gone := _gone_from(order, session.rules, rules):
+            stranded.append(f"{session.roster.name(order.actor)}: {listed(gone)}")
+    return stranded
+
+
+def _gone_from(order: Order, old: Rules, new: Rules) -> list[str]:
+    if order.action not in old.actions:
+        return []
+    if order.action not in new.actions:
+        return [order.action]
+    gone = []
+    for name, argument in old.actions[order.action].arguments.items():
+        now = new.actions[order.action].arguments.get(name, argument)
+        lost = set(old.choices(argument)).difference(new.choices(now))
+        gone += [choice for choice in names_in(order.given.get(name)) if choice in lost]
+    return gone
+
+
+def _unread(session: Session) -> list[str]:
+    records = session.roster.records.values()
+    return [f"sheets/{record.file}" for record in records if record.fault and not record.gone]
 
 
 def _unused_path(folder: Path) -> Path:

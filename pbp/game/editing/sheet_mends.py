@@ -1,165 +1,92 @@
-"""What new rules would break on a game's sheets, and mending all of them at once as the GM chooses."""
+"""Mending what new rules break on a game's sheets, as the GM chooses."""
 
-from collections.abc import Iterator, Mapping
-from typing import Literal
+from collections.abc import Mapping
+from contextlib import suppress
 
-from msgspec import Struct
-
+from pbp.dice.values import exact
 from pbp.errors import FileError
 from pbp.files import parse_toml, with_line_feeds
+from pbp.game.editing.breakages import Breakage, Breakages
 from pbp.game.editing.saving import FieldErrors
 from pbp.game.editing.toml_text import Table, rewritten
-from pbp.names import fold
 from pbp.rules.quantities import gathered, written
-from pbp.rules.rulebook import BOOKKEEPING, Rules
+from pbp.rules.rulebook import BOOKKEEPING
 from pbp.rules.schema import Stored
-from pbp.rules.sheets import BadValue, Sheet, check_range, clean, leaves, missing, names_at, proper_key
+from pbp.rules.sheets import BadValue, Sheet, clean, fit, leaves, proper_key, put
 from pbp.store.sheet_files import parse_sheet
 
 REMOVE = "-"
 KEEP = "="
-
-
-class Breakage(Struct, kw_only=True):
-    """One thing that the new rules do to one or more sheets."""
-
-    kind: Literal["lost", "unlisted", "needed", "unfit"]
-    """A value that the rules no longer have, a name in a list that they no longer know, a value that they now need,
-    and one that they no longer allow."""
-    key: str
-    member: str = ""
-    label: str
-    reason: str = ""
-    successors: dict[str, str] = {}
-    """What is new in the rules and could take its place, with their labels."""
-    may_stay: bool = True
-    """The new rules can read a sheet that keeps it."""
-    characters: list[str] = []
-
-    @property
-    def id(self) -> str:
-        return f"{self.kind}/{self.key}/{self.member}"
-
-    @property
-    def is_gone(self) -> bool:
-        return self.kind in ("lost", "unlisted")
+NEW_DEFAULT = "new"
+NEAREST = "nearest"
+"""With an answer under this id, a number that is out of range goes to the nearest that is allowed."""
 
 
 class Mender:
-    def __init__(self, old: Rules, new: Rules) -> None:
-        self._old = old
-        self._new = new
-        self._old_keys = dict.fromkeys(old.keys.values())
-        self._new_keys = dict.fromkeys(new.keys.values())
+    def __init__(self, breakages: Breakages, answers: Mapping[str, str]) -> None:
+        """`answers` are by the id of each breakage."""
+        self._breakages = breakages
+        self._old = breakages.old
+        self._new = breakages.new
+        self._answers = answers
 
-    def breakages(self, sheets: list[Sheet]) -> list[Breakage]:
-        found: dict[str, Breakage] = {}
-        for sheet in sheets:
-            for breakage in self._of(sheet):
-                found.setdefault(breakage.id, breakage).characters.append(str(sheet["name"]))
-        for breakage in found.values():
-            breakage.successors = self._successors(breakage)
-        return sorted(found.values(), key=lambda breakage: not breakage.is_gone)
-
-    def _of(self, sheet: Sheet) -> Iterator[Breakage]:
-        old, new = self._old, self._new
-        carried_over = self._respelt(sheet)
-        for key in sheet:
-            if self._is_lost(key):
-                field = new.field_of(key)
-                yield Breakage(kind="lost", key=key, label=old.label(key), may_stay=field is None or field.open)
-                continue
-            if reason := self._objection(self._key_now(key), carried_over):
-                yield Breakage(kind="unfit", key=self._key_now(key), label=old.label(key), reason=reason)
-            for name in dict.fromkeys(names_at(sheet, key)):
-                if fold(name) in old.spellings(key) and fold(name) not in new.spellings(key):
-                    yield Breakage(kind="unlisted", key=key, member=name, label=f"{name} in {old.label(key)}")
-        lacked_before = set(missing(old, sheet))
-        for key in missing(new, carried_over):
-            if key not in lacked_before:
-                yield Breakage(kind="needed", key=key, label=new.label(key))
-
-    def _key_now(self, key: str) -> str:
-        """A value may only have changed its spelling, or kept its old name as another."""
-        return self._new.keys.get(fold(key), key)
-
-    def _respelt(self, sheet: Sheet) -> Sheet:
-        return {self._key_now(key): value for key, value in sheet.items()}
-
-    def _is_lost(self, key: str) -> bool:
-        if self._old.is_bookkeeping(key) and key not in self._old_keys:
-            return False
-        if self._old.field_of(key) is None or self._key_now(key) in self._new_keys:
-            return False
-        field = self._new.field_of(key)
-        return key in self._old_keys or not (field and field.open)
-
-    def _objection(self, key: str, sheet: Sheet) -> str:
-        try:
-            if self._new.field_of(key):
-                check_range(self._new, key, sheet | {key: clean(self._new, key, sheet[key])})
-        except BadValue as error:
-            return str(error)
-        return ""
-
-    def _successors(self, breakage: Breakage) -> dict[str, str]:
-        old, new = self._old, self._new
-        if breakage.kind == "lost":
-            return {key: new.label(key) for key in sorted(self._new_keys) if key not in self._old_keys}
-        if breakage.kind == "unlisted":
-            names = new.spellings(breakage.key)
-            return {name: name for folded, name in names.items() if folded not in old.spellings(breakage.key)}
-        return {}
-
-    def mended(self, text: str, file: str, answers: Mapping[str, str]) -> str:
-        """Give a sheet's text as the new rules can read it. `answers` are by the id of each breakage."""
+    def mended(self, text: str, file: str) -> str:
+        """Give a sheet's text as the new rules can read it."""
         text = with_line_feeds(text)
         before = parse_sheet(self._old, text, file)
-        after = self._answered(before, answers)
+        breakages = list(self._breakages.of(before))
+        after = self._answered(before, breakages)
         table = parse_toml(text, file)
         text = rewritten(text, table, self._laid_out(table, before, after))
         try:
             parse_sheet(self._new, text, file)
         except FileError as error:
-            culprits = [one.id for one in self._of(before)]
-            if not culprits:
+            if not breakages:
                 raise
             raise FieldErrors(
-                {culprits[0]: f"That would leave {before['name']}'s sheet unreadable: {error.fault}"}
+                {breakages[0].id: f"That would leave {before['name']}'s sheet unreadable: {error.fault}"}
             ) from error
         return text
 
-    def _answered(self, before: Sheet, answers: Mapping[str, str]) -> Sheet:
-        sheet = dict(before)
-        # For each value that an answer has set, the id of its breakage.
-        set_by: dict[str, str] = {}
-        breakages = list(self._of(before))
-        for breakage in (one for one in breakages if one.is_gone):
-            answer = answers.get(breakage.id, "")
-            if answer not in (KEEP, REMOVE, *self._successors(breakage)):
-                raise FieldErrors({breakage.id: "Choose what becomes of it."})
-            if answer == KEEP:
-                continue
-            if breakage.kind == "unlisted":
-                _rename_member(sheet, breakage.key, breakage.member, answer)
-            elif answer == REMOVE:
-                del sheet[breakage.key]
-            elif answer in sheet:
-                raise FieldErrors({breakage.id: f"{before['name']} would have two values of that name. Choose again."})
-            else:
-                sheet = {answer if key == breakage.key else key: value for key, value in sheet.items()}
-                set_by[answer] = breakage.id
-        for breakage in (one for one in breakages if not one.is_gone):
-            answer = answers.get(breakage.id, "").strip()
-            if breakage.kind == "unfit" and not answer:
-                raise FieldErrors({breakage.id: "Give a value that the new rules allow."})
-            if answer and (breakage.kind == "unfit" or breakage.key not in sheet):
-                sheet[breakage.key] = self._cleaned(breakage, answer)
-                set_by[breakage.key] = breakage.id
-        for key, breakage_id in set_by.items():
-            if reason := self._objection(key, sheet):
-                raise FieldErrors({breakage_id: f"For {before['name']}, {reason}"})
+    def _answered(self, before: Sheet, breakages: list[Breakage]) -> Sheet:
+        lost = [one for one in breakages if one.kind == "lost"]
+        sheet = self._with_new_keys(before, lost)
+        _rename_members(
+            sheet, {(one.key, one.member): self._choice(one) for one in breakages if one.kind == "unlisted"}
+        )
+        # For each value that may not fit, the breakage to ask about.
+        asked = {self._choice(one): one for one in lost if self._choice(one) in sheet}
+        for breakage in breakages:
+            typed = self._answers.get(breakage.id, "").strip()
+            if breakage.kind == "usual":
+                self._keep_default(sheet, before, breakage)
+            elif breakage.kind == "unfit" or (breakage.kind == "needed" and typed and breakage.key not in sheet):
+                asked[breakage.key] = breakage
+                sheet[breakage.key] = self._cleaned(breakage, typed) if typed else breakage.values[0]
+        for key, breakage in asked.items():
+            self._make_fit(sheet, key, breakage)
         return sheet
+
+    def _choice(self, breakage: Breakage) -> str:
+        allowed = (KEEP, NEW_DEFAULT) if breakage.kind == "usual" else (KEEP, REMOVE, *breakage.successors)
+        if (answer := self._answers.get(breakage.id, "")) not in allowed:
+            raise FieldErrors({breakage.id: "Choose what becomes of it."})
+        return answer
+
+    def _with_new_keys(self, before: Sheet, lost: list[Breakage]) -> Sheet:
+        """All are renamed at once, as one may take the name that another gives up."""
+        new_keys = {key: key for key in before}
+        new_keys |= {one.key: self._choice(one) for one in lost if self._choice(one) != KEEP}
+        for breakage in lost:
+            new_key = self._choice(breakage)
+            if new_key != REMOVE and list(new_keys.values()).count(new_key) > 1:
+                raise FieldErrors({breakage.id: f"{before['name']} would have two values of that name. Choose again."})
+        return {new_keys[key]: value for key, value in before.items() if new_keys[key] != REMOVE}
+
+    def _keep_default(self, sheet: Sheet, before: Sheet, breakage: Breakage) -> None:
+        if self._choice(breakage) == KEEP:
+            for key in self._breakages.left_to_new_default(breakage.key, before):
+                sheet.setdefault(key, breakage.values[0])
 
     def _cleaned(self, breakage: Breakage, typed: str) -> Stored:
         try:
@@ -167,17 +94,29 @@ class Mender:
         except BadValue as error:
             raise FieldErrors({breakage.id: str(error)}) from error
 
+    def _make_fit(self, sheet: Sheet, key: str, breakage: Breakage) -> None:
+        value = sheet[key]
+        advice = ""
+        if isinstance(value, int | float) and not isinstance(value, bool):
+            advice = " You can have it moved to the nearest that is allowed, below."
+            if self._answers.get(NEAREST):
+                sheet[key] = fit(self._new, key, sheet, exact(value))
+        if reason := self._breakages.objection(key, sheet):
+            raise FieldErrors({breakage.id: f"For {sheet['name']}, {reason}{advice}"})
+
     def _laid_out(self, table: Table, before: Sheet, after: Sheet) -> Table:
         """Give the file's own tables with the new values. Any other stays where and as the GM wrote it."""
-        if after == before:
-            return table
         found = {proper_key(self._old, path): (path, value) for path, value in leaves(table)}
+        misread = [key for key, (path, _) in found.items() if key in after and self._would_misread(path, key)]
+        if after == before and not misread:
+            return table
         groups = {key.partition(".")[0]: path[0] for key, (path, _) in found.items() if "." in key and len(path) > 1}
         laid: Table = {}
         for key in [*after, *(key for key in found if key not in before and key not in after)]:
             group, _, member = key.partition(".")
             new_path = (groups.get(group, group), member) if member else (key,)
-            (*outer, name), value = found.get(key, (new_path, None))
+            path, value = found.get(key, (new_path, None))
+            *outer, name = new_path if key in misread else path
             if after.get(key) != before.get(key):
                 value = after[key]
                 if isinstance(value, list):
@@ -186,14 +125,27 @@ class Mender:
             holder[name] = value
         return laid | {key: value for key, value in table.items() if value == {} and key not in laid}
 
+    def _would_misread(self, path: tuple[str, ...], key: str) -> bool:
+        """A file may give a value by its label or by another name, which the rules no longer have for it."""
+        key_now = self._breakages.lost.key_now(key)
+        with suppress(BadValue):
+            if proper_key(self._new, path) == key_now:
+                return False
+        return key_now in self._new.declared_keys
 
-def _rename_member(sheet: Sheet, key: str, member: str, answer: str) -> None:
-    names = [answer if name == member else name for name in names_at(sheet, key)]
-    sheet[key] = [name for name in names if name != REMOVE]
-    if key != "conditions":
-        return
+
+def _rename_members(sheet: Sheet, answers: Mapping[tuple[str, str], str]) -> None:
+    """`answers` are by a key and a name in its value."""
+    answers = {place: answer for place, answer in answers.items() if answer != KEEP}
+    for key in {key for key, _ in answers}:
+        value = sheet[key]
+        names = [answers.get((key, name), name) for name in (value if isinstance(value, list) else [str(value)])]
+        kept = [name for name in names if name != REMOVE]
+        put(sheet, key, kept if isinstance(value, list) else next(iter(kept), None))
     # A condition's timer and its cause go with it.
+    conditions = {name: answer for (key, name), answer in answers.items() if key == "conditions"}
     for group in BOOKKEEPING:
-        value = sheet.pop(f"{group}.{member}", None)
-        if value is not None and answer != REMOVE:
-            sheet[f"{group}.{answer}"] = value
+        values = {name: sheet.pop(f"{group}.{name}", None) for name in conditions}
+        for name, answer in conditions.items():
+            if answer != REMOVE:
+                put(sheet, f"{group}.{answer}", values[name])

@@ -4,6 +4,7 @@ import re
 import secrets
 import shutil
 import threading
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -31,6 +32,14 @@ class Draft(Struct, frozen=True, kw_only=True):
     """New at each change, so that an older page cannot undo a newer one. A count would begin again after a discard."""
     page: str = ""
     """The open page whose typing made the last change, and which may go on changing it."""
+    renames: dict[str, str] = {}
+    """New names, by those that the rule file has. The text does not show them where an old one is used anew."""
+
+    def renamed(self, renames: Mapping[str, str]) -> "Draft":
+        """Take in those of one more change."""
+        followed = {old: renames.get(new, new) for old, new in self.renames.items()}
+        fresh = {old: new for old, new in renames.items() if old not in self.renames.values()}
+        return replace(self, renames={old: new for old, new in (fresh | followed).items() if old != new})
 
     def may_be_changed_by(self, page: str, revision: str) -> bool:
         """`revision` is the one that the page was opened at."""

@@ -100,14 +100,14 @@ class RuleForms:
             uses_weapons=any(items.WEAPON in str(one) for one in table.get("actions", {}).values()),
         )
 
-    def written(self, step: str, fields: Mapping[str, str]) -> RuleFile:
-        """Give the file with what the GM changed in a step's form."""
+    def written(self, step: str, fields: Mapping[str, str]) -> tuple[RuleFile, Renames]:
+        """Give the file with what the GM changed in a step's form, and the new names among that."""
         before = self._table
         # This makes a deep copy, at a tenth of the cost of the `copy` module's.
         table = msgspec.to_builtins(before)
         renames = WORKSHOP_STEPS[step].write(table, self.form(step), typed_form(step, fields))
         if table == before:
-            return self._files[0]
+            return self._files[0], {}
         carry_renames(before, table, renames)
         add_up_columns(before, table)
         read_columns_as_amounts(before, table)
@@ -115,7 +115,7 @@ class RuleForms:
         refit_bonuses(before, table)
         items.make_room_for_items(table)
         cast.refit_cast(before, table, renames)
-        return self._file_for(table, renames)
+        return self._file_for(table, renames), renames
 
     def with_example(self, example: Table) -> RuleFile:
         return self._file_for(self._table | {"examples": [*self._table.get("examples", []), example]}, {})

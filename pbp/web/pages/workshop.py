@@ -86,7 +86,8 @@ def show(visit: Visit) -> str:
         and typed.get("step") == step
         and draft.may_be_changed_by(typed.get("once", ""), typed.get("revision", ""))
     ):
-        draft = replace(draft, text=typed.get("base", draft.text), version=typed.get("version", draft.version))
+        text, version = typed.get("base", draft.text), typed.get("version", draft.version)
+        draft = replace(draft, text=text, version=version, renames=_renames_in(typed))
     else:
         typed = visit.said.typed = None
         if visit.said.faults:
@@ -148,16 +149,22 @@ def _fighters(visit: Visit, rules: Rules | None) -> dict[str, Any]:
     return sheets_to_try(rules, visit.folder if visit.key else None) if rules else {}
 
 
-def typed_file(visit: Visit) -> RuleFile:
-    """Give the rule file as the form that was sent has it."""
+def typed_file(visit: Visit) -> tuple[RuleFile, dict[str, str]]:
+    """Give the rule file as the form that was sent has it, and what that form renames."""
     text = visit.fields.get("text" if visit["step"] == "text" else "base", "")
     file = replace(_draft_of(visit), text=text).file
-    return RuleForms(file).written(visit["step"], visit.fields) if visit["step"] in WORKSHOP_STEPS else file
+    return RuleForms(file).written(visit["step"], visit.fields) if visit["step"] in WORKSHOP_STEPS else (file, {})
 
 
 def typed_draft(visit: Visit) -> Draft:
-    text = typed_file(visit).text
-    return replace(_draft_of(visit), text=text, version=visit["version"], revision=visit.number("revision"))
+    file, renames = typed_file(visit)
+    opened = replace(_draft_of(visit), version=visit["version"], revision=visit.number("revision"))
+    return replace(opened, text=file.text, renames=_renames_in(visit.fields)).renamed(renames)
+
+
+def _renames_in(fields: dict[str, str]) -> dict[str, str]:
+    """Give those from before the page was opened."""
+    return {name.removeprefix("renamed."): new for name, new in fields.items() if name.startswith("renamed.")}
 
 
 def save(visit: Visit) -> URL:
@@ -189,7 +196,7 @@ def _use(visit: Visit, draft: Draft) -> URL:
     if faults:
         return _address(visit, "finish")
     if visit.key:
-        change = RuleChange(visit.folder, draft.file.path, draft.text, draft.version)
+        change = RuleChange(visit.folder, draft.file.path, draft.text, draft.version, renames=draft.renames)
         return rule_change.propose(visit, change, lambda: discard_draft(draft.id))
     _, review = review_rules(draft.file, {})
     # A GM who has seen the last step knows which examples this takes out.

@@ -15,7 +15,7 @@ def show(visit: Visit) -> str:
 
 def _sample(visit: Visit) -> str:
     try:
-        file = typed_file(visit)
+        file, _ = typed_file(visit)
     except FieldErrors as error:
         return visit.show("workshop/unfinished", fields=error.faults)
     return visit.show("workshop/sample", titles=TITLES, step=visit["step"], **tried(visit, file))
