@@ -207,8 +207,8 @@ def _merge(base: dict[str, Any], over: dict[str, Any], within: str = "") -> dict
         key = proper.get(key_form(written), written)
         if within == "settings" and not isinstance(value, dict):
             value = {"value": value}
-        if isinstance(value, dict):
-            old = merged.get(key)
+        old = merged.get(key)
+        if isinstance(value, dict) and (isinstance(old, dict) or (key == "settings" and not within)):
             value = _merge(old if isinstance(old, dict) else {}, value, key if not within else ".")
         merged[key] = value
     return merged

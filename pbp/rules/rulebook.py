@@ -66,7 +66,8 @@ TABLE_ACTION = "table"
 SHUFFLE_ACTION = "shuffle"
 """And so it is with a deck."""
 SIMPLE_ARGUMENTS = ("number", "bonus", "text", "flag", "character", "item")
-_LENGTH_BY_THE_CLOCK = re.compile(rf"""\s(?:{"|".join(MINUTES_IN)})s?\s*["']""", re.IGNORECASE)
+# A pattern that starts with a word is found many times faster than one that starts with the space before it.
+_LENGTHS_BY_THE_CLOCK = [re.compile(rf"""{unit}(?<=\s{unit})s?\s*["']""") for unit in MINUTES_IN]
 
 
 class Definition(NamedTuple):
@@ -377,7 +378,8 @@ class Rules:
     @cached_property
     def reads_post(self) -> bool:
         """They ask for its length or its time, or have a length that starts from that time."""
-        return self._may_look_into("post") or any(_LENGTH_BY_THE_CLOCK.search(file.text) for file in self.files)
+        text = self._text_in_small_letters
+        return self._may_look_into("post") or any(length.search(text) for length in _LENGTHS_BY_THE_CLOCK)
 
     @cached_property
     def reads_round(self) -> bool:

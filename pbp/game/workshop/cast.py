@@ -155,7 +155,8 @@ def _refit_value(table: Table, sheet: Table, path: tuple[str, ...], place: int, 
 
 
 def _range_of(field: Table) -> list[float | None]:
-    return [number_in(shown(field.get(key))) for key in ("min", "max")]
+    """A limit that is another value's name is none."""
+    return [limit if isinstance(limit, int | float) else None for limit in (field.get("min"), field.get("max"))]
 
 
 def _is_outside(field: Table, value: int) -> bool:
