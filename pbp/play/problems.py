@@ -37,7 +37,8 @@ class Problem(Struct, frozen=True, kw_only=True, omit_defaults=True):
         if self.secret:
             message = self.public or "A private request was not carried out."
             return replace(self, request="", message=message, to_asker="")
-        return replace(self, message=self.public or self.message)
+        # The public's words have the remedy in them.
+        return replace(self, message=self.public, remedy=None) if self.public else self
 
 
 def problem_of(origin: Origin, error: RequestError | str, *, secret: bool = False, held: bool = False) -> Problem:

@@ -5,9 +5,9 @@ from collections import Counter
 from pbp.errors import PbpError, RequestError
 from pbp.names import fold, listed
 from pbp.play.roster import SheetRecord
+from pbp.play.sheet_merge import merged
 from pbp.rules.sheets import Sheet, differences
 from pbp.store.session import Session
-from pbp.store.sheet_merge import merged
 from pbp.store.sheet_owners import SheetFile, owners_of
 
 

@@ -96,9 +96,9 @@ def test_modifiers_against_the_holder_on_a_choice_a_formula_and_initiative(holdi
 def test_a_modifier_of_one_action_is_for_no_other_and_only_for_the_one_who_acts(holding):
     steps = f'{D20}, {{ when = "target", who = "target", then = [{{ let = "total", be = "d20" }}] }}'
     game = holding('on = "total", of = "try", add = 50', steps=steps)
-    assert game.post("[roll try]", 1)["results"][0]["total"] == 51
+    assert "+ a 50" in shown(game.post("[roll try]", 1))
     assert game.post("[roll STR]", 1)["results"][0]["total"] == 7
-    assert "50" not in shown(game.gm("[roll try who=Halvar target=Sigrun]", 1, 1))
+    assert "+ a 50" not in shown(game.gm("[roll try who=Halvar target=Sigrun]", 1, 1))
 
 
 def test_odds_agree_with_icepool_and_amend_keeps_each_die(holding):

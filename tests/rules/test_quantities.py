@@ -3,7 +3,7 @@
 import pytest
 
 from pbp.game import Game
-from pbp.store.sheet_merge import merged_list
+from pbp.play.sheet_merge import merged_list
 from tests.playing import Playing, run
 from tests.rules.conftest import assert_verified
 

@@ -15,11 +15,11 @@ from pbp.game.importing.saving import Importer
 from pbp.game.replies.status import Standing, status_of_game
 from pbp.names import fold
 from pbp.play.roster import Roster, SheetRecord
+from pbp.play.sheet_merge import merged_list
 from pbp.rules.quantities import spelt_out
 from pbp.rules.rulebook import Rules
 from pbp.rules.sheets import BadValue, Sheet, check_range, missing, put, value_of
 from pbp.store.sheet_files import SheetFiles, parse_sheet
-from pbp.store.sheet_merge import merged_list
 
 
 class ChangedMeanwhile(FieldErrors):

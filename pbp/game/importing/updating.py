@@ -6,10 +6,10 @@ from msgspec import Struct
 
 from pbp.game.importing.found import Found, Question
 from pbp.game.importing.labels import Labels
+from pbp.play.sheet_merge import merged_list
 from pbp.rules.schema import Stored
 from pbp.rules.sheets import Sheet, names_at
 from pbp.store.session import Session
-from pbp.store.sheet_merge import merged_list
 
 
 class Update(Struct, kw_only=True):
