@@ -1,30 +1,29 @@
 """Refusing a correction that a change of the rules since its entry would make wrong."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from pbp.errors import RequestError
 from pbp.play.entries import Event
 from pbp.play.play import Play
-from pbp.play.state import is_character
+from pbp.play.state import Change, is_character, is_like_a_sheet
 from pbp.remedies import Remedy
 from pbp.rules import sheets
 from pbp.rules.lost_names import LostNames
 
 
-def _lost_since(play: Play, event: Event) -> LostNames | None:
-    if event.sealed.rules == play.todays_rules.version:
+def _lost_since(play: Play, event: Event, thing: str) -> LostNames | None:
+    if event.sealed.rules == play.todays_rules.version or not is_like_a_sheet(thing):
         return None
     rules = play.archive.rules_of(event.sealed.rules)
-    return LostNames(rules, play.todays_rules) if rules else None
+    return LostNames(rules.of(thing), play.todays_rules.of(thing)) if rules else None
 
 
 def check_todays_rules_read(play: Play, event: Event, since: int) -> None:
     """The sheets have been wound back since a mark, perhaps to before a skill or an item got its new name."""
-    lost = _lost_since(play, event)
-    if lost is None:
-        return
     for thing, today in play.state.as_at(since).items():
-        if is_character(thing) and thing in event.sealed.used and lost.on(play.state.values(thing)) - lost.on(today):
+        lost = _lost_since(play, event, thing)
+        if lost and thing in event.sealed.used and lost.on(play.state.values(thing)) - lost.on(today):
             raise RequestError(
                 f"At #{event.number}, a sheet had something that the rules have since renamed or dropped.",
                 remedy=Remedy.USE_OLD_RULES,
@@ -46,20 +45,23 @@ def _changes_to_lost_names(play: Play, events: Iterable[Event], since: int) -> d
     today = play.state.as_at(since)
     found: dict[tuple[str, str, str], list[object]] = {}
     for event in sorted(events, key=lambda event: event.sealed.place):
-        lost = _lost_since(play, event)
-        if lost is None:
-            continue
-        for change in filter(lambda change: is_character(change.thing), event.sealed.own_changes):
-            amounts: dict[str, object] = {"": change.after} if lost.is_lost(change.key) else {}
-            before, after = lost.lost_in(change.key, change.before), lost.lost_in(change.key, change.after)
-            for name in {*before, *after}:
-                if gained := after.count(name) - before.count(name):
-                    amounts[name] = gained
-            kept = lost.on(today.get(change.thing, {}))
-            for name, amount in amounts.items():
-                if (change.key, name) not in kept:
-                    found.setdefault((change.thing, change.key, name), []).append(amount)
+        for change in event.sealed.own_changes:
+            lost = _lost_since(play, event, change.thing)
+            if lost is None:
+                continue
+            for name, outcome in _outcomes(change, lost).items():
+                if (change.key, name) not in lost.on(today.get(change.thing, {})):
+                    found.setdefault((change.thing, change.key, name), []).append(outcome)
     return found
+
+
+def _outcomes(change: Change, lost: LostNames) -> dict[str, object]:
+    """Give what a lost value became, under no name, or else how many of each lost name the value gained."""
+    if lost.is_lost(change.key):
+        return {"": change.after}
+    gained = Counter(lost.lost_in(change.key, change.after))
+    gained.subtract(lost.lost_in(change.key, change.before))
+    return {name: count for name, count in gained.items() if count}
 
 
 def check_sheets_hold_today(play: Play, since: int, *, ranges_too: bool) -> None:

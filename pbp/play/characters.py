@@ -146,15 +146,15 @@ def _check_edits(play: Play, sheet: SheetEdits) -> None:
             raise RequestError(f"No value has the key “{shorten(key)}”. {hint(key, filter(None, [proper]))}".strip())
 
 
-def record_edit(play: Play, character: str, edited: Sheet, file: str) -> None:
-    """Log what the GM changed in a sheet's file. It is taken as it stands, and the rules keep the rest true."""
+def record_edit(play: Play, character: str, edited: Sheet, heading: str) -> None:
+    """Log what the GM changed outside of play. It is taken as it stands, and the rules keep the rest true."""
     changes = differences(character, play.roster.values(character), edited)
     order = Order(edits=[(change.key, "=", change.after) for change in changes], actor=character)
     with play.attempt():
         started = running.start(play, order, Origin())
         started.run.sheets.changed[character] = edited
         started.run.narrative.verdict = ("has an edited sheet",)
-        started.run.narrative.heading = (f"Edited in sheets/{file}",)
+        started.run.narrative.heading = (heading,)
         event = started.record(started.run.finish(), "edit")
         event.entry.secret = character not in play.roster.in_view()
 

@@ -23,7 +23,8 @@ def fill_arguments(run: Run) -> None:
         given: Value = order.given.get(name)
         is_hidden = False
         if isinstance(given, str | list) and argument.is_choice:
-            _check_still_members(run, argument, names_in(given))
+            for choice in names_in(given):
+                _check_still_there(run, argument, choice)
         if given is None and name in defaults:
             default = run.evaluate(defaults[name], name)
             given = _as_given(run, argument, default.value)
@@ -49,14 +50,18 @@ def fill_arguments(run: Run) -> None:
             run.narrative.chosen.append(chosen)
 
 
-def _check_still_members(run: Run, argument: Argument, names: list[str]) -> None:
-    """A roll that was called for or held may name a skill that has been renamed since."""
-    holder = run.rules.holder_of(argument.kind, run.order.actor)
-    rules = run.rules.of(holder)
-    for name in names if rules.is_group(argument.kind) else ():
-        key = f"{argument.kind}.{name}"
-        if key not in rules.declared_keys and key not in run.sheets.sheet(holder):
-            raise RequestError(f"The rules have no {name} now, and nor does the sheet. Ask for the roll afresh.")
+def _check_still_there(run: Run, argument: Argument, choice: str) -> None:
+    """A roll that was called for or held may name a skill or a row that has been renamed since."""
+    kind, key = argument.kind, f"{argument.kind}.{choice}"
+    if key in run.rules.declared_keys:
+        return
+    holder = run.rules.holder_of(kind, run.order.actor)
+    if run.rules.of(holder).is_group(kind):
+        is_there = key in run.rules.of(holder).declared_keys or key in run.sheets.sheet(holder)
+    else:
+        is_there = kind not in run.rules.tables or bool(argument.or_in or run.rules.row(kind, choice))
+    if not is_there:
+        raise RequestError(f"The rules have no {choice} now. Ask for the roll afresh.")
 
 
 def signed(bonus: str) -> str:

@@ -44,6 +44,13 @@ class LostNames:
         new_name = self._renames.get(fold(name))
         return self._new.keys.get(fold(group) + new_name, "") if new_name else ""
 
+    def old_key_of(self, key: str) -> str:
+        return self._old_keys_by_new.get(key, key)
+
+    @cached_property
+    def _old_keys_by_new(self) -> dict[str, str]:
+        return {self._renamed_key(key): key for key in self._old_keys}
+
     def keys_in_place_of(self, key: str) -> list[str]:
         added = sorted(new_key for new_key in self._new_keys if new_key not in self._old_keys)
         return list(dict.fromkeys(filter(None, [self._renamed_key(key), *added])))

@@ -30,7 +30,7 @@ class Session(Play):
         _, self.head_hash = ledger.head()
 
     def record_edit(self, character: str, edited: Sheet, file: str) -> None:
-        record_edit(self, character, edited, file)
+        record_edit(self, character, edited, f"Edited in sheets/{file}")
         was_waiting = approval.is_waiting(self, character)
         approval.release_if_mended(self, character, Origin())
         self.save()

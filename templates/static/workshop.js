@@ -27,7 +27,9 @@
     roll.addEventListener("input", ({ target }) => {
       for (const [name, value] of Object.entries(JSON.parse(target.dataset.fills ?? "{}"))) {
         const other = field(roll.dataset.roll + name);
-        if (!other.dataset.typed) other[other.type === "checkbox" ? "checked" : "value"] = value;
+        const [property, saved] = other.type === "checkbox" ? ["checked", other.defaultChecked] : ["value", other.defaultValue];
+        // To go back to the choice that the page came with brings back its answers.
+        if (!other.dataset.typed) other[property] = target.defaultChecked ? saved : value;
       }
       target.dataset.typed = "yes";
       showWhatApplies(roll);

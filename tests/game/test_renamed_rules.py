@@ -4,6 +4,7 @@ import pytest
 
 from pbp.game import FieldErrors
 from tests.game.rule_changing import change_of, do, files, rename, sheet
+from tests.rules.conftest import assert_verified
 
 STR_TO_MIGHT = (("STR", "Might"), ('Strength = "Might", ', ""))
 WITH_MANA = (
@@ -145,3 +146,39 @@ def test_an_undo_brings_back_no_number_that_is_now_out_of_range(game):
     do(game, "set who=Goblin Mana=4")
     change_of(game, ("default = 5 }", "default = 5, max = 5 }")).save({})
     assert "today's rules do not allow" in refusal(game, "undo 2")
+
+
+def test_a_new_default_is_asked_about_under_a_new_name_too(game):
+    change_of(game, *WITH_MANA).save({})
+    change = change_of(game, ("Mana", "Spirit"), ("default = 5", "default = 1"), renames={"Mana": "Spirit"})
+    change.save({"usual/Spirit/": "="})
+    assert sheet(game, "goblin")["Spirit"] == 5
+
+
+def test_replaying_a_new_name_does_not_bring_back_what_is_undone(game):
+    do(game, "set who=Brannoch items+=Bow")
+    rename(game, ("Sword", "Sabre"))
+    do(game, "undo 1 replay")
+    assert sheet(game, "brannoch")["items"] == ["Sabre"]
+
+
+def test_replaying_the_edit_of_an_unseen_sheet_shows_nothing(game):
+    do(game, "set who=Goblin items+=Bow")
+    game.edit("goblin", '"Dagger"', '"Greataxe"')
+    game.run("check")
+    for tag in ("undo 1 replay", "undo 3"):
+        assert "Greataxe" not in game.gm(f"[pbp {tag}]")["reply"] + game.run("log").stdout
+    assert sheet(game, "goblin")["items"] == ["Greataxe", "Bow"]
+
+
+def test_the_game_s_shared_values_follow_a_new_name(new_game):
+    game = new_game("nations")
+    do(game, "claim Coast who=Avaria")
+    do(game, "call claim Delta who=Borealis")
+    rename(game, ("Coast", "Shore"), ("Delta", "Marsh"), renames={"Coast": "Shore"})
+    assert "Avaria holds the Shore already" in refusal(game, "claim Shore who=Borealis")
+    assert "The rules have no Delta now" in refusal(game, "who=Borealis")
+    assert "changed later" in refusal(game, "undo 1")
+    assert game.run("status").stdout.count("add the word replay") == 1
+    assert "renamed or dropped" in refusal(game, "undo 1 replay")
+    assert_verified(game)

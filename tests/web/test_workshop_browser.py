@@ -123,6 +123,19 @@ def test_a_potion_needs_no_roll_and_is_asked_nothing_about_one(serve, page):
     expect(page.get_by_label("No roll")).to_be_checked()
 
 
+@pytest.mark.parametrize("other", ["No roll", "A dice pool"])
+def test_a_look_at_another_kind_of_roll_changes_nothing(serve, page, other):
+    begin(page, serve())
+    go(page, "Rolls")
+    page.get_by_role("textbox", name="Dice", exact=True).fill("2d6")
+    go(page, "Stats")
+    go(page, "Rolls")
+    page.get_by_label(other).check()
+    page.get_by_label("Dice plus a stat").check()
+    expect(page.get_by_role("textbox", name="Dice", exact=True)).to_have_value("2d6")
+    expect(page.get_by_label("Reach a difficulty")).to_be_checked()
+
+
 def test_a_roll_that_does_damage_takes_the_turn_and_a_refusal_far_down_is_brought_into_view(serve, page):
     begin(page, serve())
     go(page, "Rolls")

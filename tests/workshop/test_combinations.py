@@ -197,6 +197,11 @@ def test_health_that_is_worked_out_is_filled_in_only_where_there_is_none(bench):
     assert " 0/13 HP" in played(bench, ("set who=Hero Wits=1",))
 
 
+def test_full_health_can_be_changed_whatever_tells_a_new_sheet(bench):
+    bench.text = bench.fill("health", full="10 + Strength").text.replace("hp.value == ''", "not max_hp")
+    assert "23/23 HP" in played(bench.fill("health", full="20 + Strength"), ("set who=Hero Wits=1",))
+
+
 def test_a_weapon_in_rules_whose_items_are_all_weapons_is_given_to_nobody():
     bench = Bench("pf2").fill("items", rows("weapons", ["c0"], ("Axe", "1d8")))
     assert bench.table["cast"] == Bench("pf2").table["cast"]

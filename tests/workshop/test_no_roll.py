@@ -63,3 +63,12 @@ def test_a_new_attack_starts_from_the_first_that_is_rolled():
 def test_a_shipped_action_that_says_more_than_the_form_is_left_alone():
     fields = Bench("5e").fields("rolls")
     assert "none" not in [answer for name, answer in fields.items() if name.endswith(".kind")]
+
+
+@pytest.mark.parametrize("item", ["Potion", "Healer's kit"])
+def test_an_item_is_used_up_also_under_a_new_name(bench, item):
+    bench.fill("items", rows("others", [], ("Flask",))).give("Hero", items="Flask")
+    without_a_roll(bench, amount="3", costs="1 flask").fill("items", {"others.rows.r0.name": item})
+    assert bench.fields("rolls")["rolls.a1.costs"] == f"1 {item}"
+    assert f"items − {item}" in played(bench, ("use Hero",))
+    assert "Not enough" in played(bench, ("use Hero",), ("use Hero",))

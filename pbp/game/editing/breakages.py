@@ -103,14 +103,15 @@ class Breakages:
 
     def left_to_new_default(self, name: str, sheet: Sheet) -> list[str]:
         """List the keys of a value or a group that a sheet lacks, if their default has changed."""
-        before, after = self.old.fields.get(name), self.new.fields[name]
+        before, after = self.old.fields.get(self.lost.old_key_of(name)), self.new.fields[name]
         if before is None or None in (before.default, after.default) or before.default == after.default:
             return []
         keys = [f"{name}.{member}" for member in self.new.members(name)] if after.is_group else [name]
-        return [key for key in keys if key in self.old.declared_keys and key not in sheet]
+        old_keys = {key: self.lost.old_key_of(key) for key in keys}
+        return [key for key, old_key in old_keys.items() if old_key in self.old.declared_keys and old_key not in sheet]
 
     def _usual(self, name: str, key: str, carried_over: Sheet) -> Breakage:
-        before, after = self.old.fields[name].default, self.new.fields[name].default
+        before, after = self.old.fields[self.lost.old_key_of(name)].default, self.new.fields[name].default
         assert before is not None
         assert after is not None
         may_stay = not self.objection(key, carried_over | {key: before})

@@ -20,9 +20,12 @@ from pbp.game.editing.toml_text import rewritten
 from pbp.game.examples import run_examples
 from pbp.game.settings import load_settings, parse_settings, settings_path
 from pbp.names import fold, listed
+from pbp.play.characters import record_edit
 from pbp.rules.loader import BadSetting, RuleFaults, SettingValue, rules_from, shipped_rules, with_bases
 from pbp.rules.orders import Order
 from pbp.rules.rulebook import Rules
+from pbp.rules.shared import SHARED, SHARED_NAME
+from pbp.rules.sheets import Sheet
 from pbp.rules.source import RuleFile
 from pbp.store.session import Session
 
@@ -161,8 +164,9 @@ class RuleChange:
                 if session:
                     breakages = Breakages(session.rules, rules, self._renames)
                     review.breakages = breakages.of_all([session.roster.values(one) for one in _sound(session)])
+                    review.breakages += self._of_shared(session, rules).of_all([_shared_values(session)])
                     review.unread = _unread(session) if breakages.lost.are_any else []
-                    review.stranded = _stranded(session, rules)
+                    review.stranded = _stranded(session, rules, self._renames)
         return review
 
     def save(self, answers: Mapping[str, str]) -> None:
@@ -179,6 +183,8 @@ class RuleChange:
                 for file in (*self._extended_by, RuleFile(self.path, self.text)):
                     texts[file.path] = with_line_feeds(without_examples(file, review.examples))
                 texts[self._settings_path] = self._game_text(review.house_rules)
+            if session:
+                self._mend_shared(session, rules, answers)
             _write_all(texts)
 
     def _check_unchanged(self) -> None:
@@ -215,6 +221,18 @@ class RuleChange:
             texts[path] = mender.mended(read_text(path).content, f"sheets/{path.name}")
         return texts
 
+    def _of_shared(self, session: Session, rules: Rules) -> Breakages:
+        return Breakages(session.rules.shared, rules.shared, self._renames)
+
+    def _mend_shared(self, session: Session, rules: Rules, answers: Mapping[str, str]) -> None:
+        """They have no file, so the entry is made here. It is committed only if the files are written."""
+        before = _shared_values(session)
+        after = Mender(self._of_shared(session, rules), answers).answered(before)
+        if after != before:
+            del after["name"]
+            with session.under(rules):
+                record_edit(session, SHARED, after, "Changed with the rules")
+
     def _game_table(self) -> dict[str, object]:
         return parse_toml(read_text(self._settings_path).content, self._settings_path)
 
@@ -236,17 +254,21 @@ def _sound(session: Session) -> list[str]:
     return [one for one, record in session.roster.records.items() if record.is_sound and record.file]
 
 
-def _stranded(session: Session, rules: Rules) -> list[str]:
+def _shared_values(session: Session) -> Sheet:
+    return {"name": SHARED_NAME, **session.roster.values(SHARED)}
+
+
+def _stranded(session: Session, rules: Rules, renames: Mapping[str, str]) -> list[str]:
     orders = [call.order for calls in session.waits.all_calls().values() for call in calls]
     orders += [step.order for early in session.waits.all_plans().values() for step in early.in_order() if step.order]
     stranded = []
     for order in orders:
-        if gone := _gone_from(order, session.rules, rules):
+        if gone := _gone_from(order, session.rules, rules, renames):
             stranded.append(f"{session.roster.name(order.actor)}: {listed(gone)}")
     return stranded
 
 
-def _gone_from(order: Order, old: Rules, new: Rules) -> list[str]:
+def _gone_from(order: Order, old: Rules, new: Rules, renames: Mapping[str, str]) -> list[str]:
     if order.action not in old.actions:
         return []
     if order.action not in new.actions:
@@ -255,7 +277,7 @@ def _gone_from(order: Order, old: Rules, new: Rules) -> list[str]:
     for name, argument in old.actions[order.action].arguments.items():
         now = new.actions[order.action].arguments.get(name, argument)
         lost = set(old.choices(argument)).difference(new.choices(now))
-        gone += [choice for choice in names_in(order.given.get(name)) if choice in lost]
+        gone += [choice for choice in names_in(order.given.get(name)) if choice in lost or choice in renames]
     return gone
 
 

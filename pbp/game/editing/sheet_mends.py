@@ -34,21 +34,22 @@ class Mender:
         """Give a sheet's text as the new rules can read it."""
         text = with_line_feeds(text)
         before = parse_sheet(self._old, text, file)
-        breakages = list(self._breakages.of(before))
-        after = self._answered(before, breakages)
+        after = self.answered(before)
         table = parse_toml(text, file)
         text = rewritten(text, table, self._laid_out(table, before, after))
         try:
             parse_sheet(self._new, text, file)
         except FileError as error:
-            if not breakages:
+            culprit = next(self._breakages.of(before), None)
+            if culprit is None:
                 raise
             raise FieldErrors(
-                {breakages[0].id: f"That would leave {before['name']}'s sheet unreadable: {error.fault}"}
+                {culprit.id: f"That would leave {before['name']}'s sheet unreadable: {error.fault}"}
             ) from error
         return text
 
-    def _answered(self, before: Sheet, breakages: list[Breakage]) -> Sheet:
+    def answered(self, before: Sheet) -> Sheet:
+        breakages = list(self._breakages.of(before))
         lost = [one for one in breakages if one.kind == "lost"]
         sheet = self._with_new_keys(before, lost)
         _rename_members(

@@ -150,6 +150,11 @@ def as_term(formula: str) -> str:
     return formula
 
 
+def within_quotes(name: str) -> str:
+    """An apostrophe would end a formula's text, and a name is found without it."""
+    return name.replace("'", "")
+
+
 def is_sum_of_plain_dice(amount: str) -> bool:
     return bool(re.fullmatch(r"[\dd +]+", amount))
 

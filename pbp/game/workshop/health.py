@@ -58,8 +58,11 @@ def _maximum_steps(health: str, maximum: str, formula: object) -> list[Table]:
 def _maximum_formula(table: Table) -> object:
     values = health_values(table)
     always = table.get("always", [])
-    formula = always[1].get("to") if len(always) > 1 else None
-    return formula if len(values) == 2 and always[:2] == _maximum_steps(values[0], values[1], formula)[:2] else None
+    if len(values) < 2 or len(always) < 2:
+        return None
+    formula = always[1].get("to")
+    for_new_sheet, worked_out, _ = _maximum_steps(values[0], values[1], formula)
+    return formula if always[0].get("then") == for_new_sheet["then"] and always[1] == worked_out else None
 
 
 def read(table: Table) -> Health:
@@ -134,7 +137,7 @@ def _drop_maximum_steps(table: Table) -> None:
     if (formula := _maximum_formula(table)) is not None:
         health, maximum = health_values(table)
         steps = _maximum_steps(health, maximum, formula)
-        put(table, "always", [step for step in table["always"] if step not in steps])
+        put(table, "always", [step for step in table["always"][1:] if step not in steps])
 
 
 def _write_maximum(table: Table, new: Health) -> None:

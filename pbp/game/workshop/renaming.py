@@ -6,7 +6,7 @@ from typing import Any
 
 from pbp.dice.readings import READINGS
 from pbp.game.editing.toml_text import Keys, Table
-from pbp.game.workshop.formulas import names_in
+from pbp.game.workshop.formulas import names_in, within_quotes
 from pbp.game.workshop.grids import Renames
 from pbp.game.workshop.sheet_names import arguments_in, value_names
 from pbp.names import fold
@@ -157,6 +157,8 @@ class _Renamer:
 
 def _in_formula(name: str, after: str) -> str:
     """Write a name such as "Hit/Run" so that it is not read as a sum. `after` is the character before it."""
-    if after in ("'", '"') or names_in(name) == [(fold(name),)]:
+    if after == "'":
+        return within_quotes(name)
+    if after == '"' or names_in(name) == [(fold(name),)]:
         return name
     return fold(name) if after == "." else f'"{name}"'

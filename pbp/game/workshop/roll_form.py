@@ -9,8 +9,9 @@ from pbp.game.editing.saving import FieldErrors
 from pbp.game.editing.toml_text import Table
 from pbp.game.workshop.cells import BadCell, number_in, shown, tick, value_of, whole_number
 from pbp.game.workshop.critical_dice import check_is_no_range, terms_to_roll_again
-from pbp.game.workshop.formulas import as_amount, as_formula, as_term, dice_in, in_words, names_in
+from pbp.game.workshop.formulas import as_amount, as_formula, as_term, dice_in, in_words, names_in, within_quotes
 from pbp.game.workshop.grids import Grid, at_field
+from pbp.game.workshop.items import carrier_of
 from pbp.game.workshop.other_side import check_whose, in_words_of_both_sides, mirrored
 from pbp.game.workshop.range_dice import dice_for_range, range_in_words
 from pbp.game.workshop.roll_answers import NAME_EITHER, Roll
@@ -69,7 +70,7 @@ def form_of(name: str, roll: Roll, table: Table) -> RollForm:
     form.lowest_hit = shown(roll.lowest_hit or None)
     form.again = shown(roll.again or None)
     form.best, form.worst, form.either = best_in_words(roll), naturals_in(roll.worst), naturals_in(roll.either)
-    form.costs = ", ".join(f"{amount} {value}" for value, amount in roll.costs.items())
+    form.costs = ", ".join(f"{amount} {_cost_in_words(value, table)}" for value, amount in roll.costs.items())
     return form
 
 
@@ -217,14 +218,23 @@ def _costs(typed: str, table: Table) -> Table:
     names = [name for name in value_names(table) if name not in table.get("formulas", {})]
     by_label = {table["sheet"].get(name, {}).get("label", name): name for name in names}
     payable = by_label | {name: name for name in names if fold(name) not in map(fold, by_label)}
+    payable = {item: _stock_of(item, table) for item in table.get("items", {})} | payable
     costs = {}
     for cost in value_of(typed, as_list=True) or ():
         amount, _, name = cost.partition(" ")
         found = matches(name, payable)
         if number_in(amount) is None or len(found) != 1:
-            raise BadCell(f"Give a number and a value of the sheet, such as 2 Mana. {hint(name, by_label)}")
+            raise BadCell(f"Give a number and a value of the sheet or an item, such as 2 Mana. {hint(name, payable)}")
         costs[payable[found[0]]] = number_in(amount)
     return costs
+
+
+def _stock_of(item: str, table: Table) -> str:
+    return f"{carrier_of(table)}('{within_quotes(item)}')"
+
+
+def _cost_in_words(value: str, table: Table) -> str:
+    return next((item for item in table.get("items", {}) if _stock_of(item, table) == value), value)
 
 
 def _choice(typed: str, *choices: str) -> str:
