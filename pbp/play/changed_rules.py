@@ -66,10 +66,11 @@ def _outcomes(change: Change, lost: LostNames) -> dict[str, object]:
 
 def check_sheets_hold_today(play: Play, since: int, *, ranges_too: bool) -> None:
     """A sheet's file is read under today's rules, whichever rules changed it."""
-    rules = play.todays_rules
     for change in play.state.changes_since(since):
-        if not is_character(change.thing) or change.after is None:
+        if not is_like_a_sheet(change.thing) or change.after is None:
             continue
-        sheets.proper_key(rules, tuple(change.key.split(".", 1)))
+        rules = play.todays_rules.of(change.thing)
+        if is_character(change.thing):
+            sheets.proper_key(rules, tuple(change.key.split(".", 1)))
         if ranges_too:
             sheets.check_range(rules, change.key, play.roster.values(change.thing))

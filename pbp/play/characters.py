@@ -1,4 +1,4 @@
-"""Changing values outside the rules' actions: by set, by pbp's own verbs, as a macro, or in a sheet's file.
+"""Changing values outside the rules' actions: by set, by pbp's own verbs, or as a macro.
 
 An entry about an NPC who has not appeared is secret, as the name may be a surprise in itself.
 """
@@ -22,7 +22,6 @@ from pbp.rules.edits import holds_a_number
 from pbp.rules.orders import GMS_VERBS, Line, Order
 from pbp.rules.rulebook import MACROS
 from pbp.rules.shared import SHARED, size_key
-from pbp.rules.sheets import Sheet, differences
 
 
 def set_values(play: Play, command: SetValues, origin: Origin) -> None:
@@ -144,19 +143,6 @@ def _check_edits(play: Play, sheet: SheetEdits) -> None:
         proper = rules.key_for(key, values)
         if proper != key and (proper or not rules.field_of(key)):
             raise RequestError(f"No value has the key “{shorten(key)}”. {hint(key, filter(None, [proper]))}".strip())
-
-
-def record_edit(play: Play, character: str, edited: Sheet, heading: str) -> None:
-    """Log what the GM changed outside of play. It is taken as it stands, and the rules keep the rest true."""
-    changes = differences(character, play.roster.values(character), edited)
-    order = Order(edits=[(change.key, "=", change.after) for change in changes], actor=character)
-    with play.attempt():
-        started = running.start(play, order, Origin())
-        started.run.sheets.changed[character] = edited
-        started.run.narrative.verdict = ("has an edited sheet",)
-        started.run.narrative.heading = (heading,)
-        event = started.record(started.run.finish(), "edit")
-        event.entry.secret = character not in play.roster.in_view()
 
 
 def set_and_say(play: Play, order: Order, verdict: str, origin: Origin) -> Event:

@@ -16,6 +16,7 @@ from pbp.play.state import is_like_a_sheet
 from pbp.play.unamendable import refusal_to_amend
 from pbp.remedies import Remedy
 from pbp.rules.orders import Order, Reaction
+from pbp.rules.shared import SHARED
 
 
 def undo(play: Play, command: Undo, origin: Origin) -> None:
@@ -26,6 +27,8 @@ def undo(play: Play, command: Undo, origin: Origin) -> None:
             reworking.take_back_correction()
         elif standing.entry.kind == "undo":
             raise RequestError(f"#{named.number} has been undone already, by #{standing.number}.")
+        elif standing.entry.kind == "edit" and standing.sealed.character == SHARED:
+            raise RequestError(f"#{named.number} came with a change of the rules. Change those back, or use set.")
         else:
             _check_meant(play, named, command)
             reworking.replace_with(None, like=standing)

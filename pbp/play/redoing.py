@@ -7,9 +7,8 @@ from pbp.play import effects, running, scene_trackers
 from pbp.play.effects import hides_its_changes
 from pbp.play.entries import Event
 from pbp.play.origin import Origin
+from pbp.play.outside_edits import repeat_edit
 from pbp.play.play import Play
-from pbp.play.roster import as_sheet
-from pbp.play.sheet_merge import merged_list
 from pbp.remedies import Remedy
 from pbp.rules.edits import HiddenSlip
 from pbp.rules.orders import Order
@@ -92,9 +91,9 @@ def repeat(play: Play, old: Event, order: Order | None, origin: Origin) -> None:
         raise RequestError(f"{old.entry.account.character} has no sheet.")
     if order.effect and order.effect not in play.roster.conditions(order.actor):
         raise RequestError(f"{old.entry.account.character} is not {order.effect}.")
-    is_of_a_file = old.entry.kind == "edit"
-    if is_of_a_file:
-        order = _member_by_member(play, old, order)
+    if old.entry.kind == "edit":
+        repeat_edit(play, old, order, origin)
+        return
     try:
         event, _ = running.start(play, order, origin, in_fight=old.sealed.in_fight).perform(replaying=old)
     except HiddenSlip as error:
@@ -102,20 +101,6 @@ def repeat(play: Play, old: Event, order: Order | None, origin: Origin) -> None:
         raise RequestError(f"That change no longer fits {old.entry.account.character}'s sheet.") from error
     if not order.actor:
         event.entry.account.character = old.entry.account.character
-    if is_of_a_file:
-        event.entry.kind = "edit"
-        event.entry.secret = old.entry.secret
-
-
-def _member_by_member(play: Play, old: Event, order: Order) -> Order:
-    """A file holds whole lists, but the GM who edited it meant only what they added and took away."""
-    now = play.roster.values(order.actor)
-    was = as_sheet({one.key: one.before for one in old.sealed.own_changes if one.thing == order.actor and one.before})
-    edits = []
-    for key, operator, value in order.edits:
-        is_list = isinstance(value, list) or isinstance(was.get(key), list)
-        edits.append((key, operator, merged_list(key, was.get(key), value, now.get(key)) if is_list else value))
-    return replace(order, edits=edits)
 
 
 def _repeat_note(play: Play, old: Event, origin: Origin) -> None:

@@ -61,7 +61,7 @@ def _check_still_there(run: Run, argument: Argument, choice: str) -> None:
     else:
         is_there = kind not in run.rules.tables or bool(argument.or_in or run.rules.row(kind, choice))
     if not is_there:
-        raise RequestError(f"The rules have no {choice} now. Ask for the roll afresh.")
+        raise RequestError(f"There is no {choice} now. Ask for the roll afresh.")
 
 
 def signed(bonus: str) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from pbp import limits
 from pbp.names import account_key
 from pbp.play import approval
-from pbp.play.characters import record_edit
 from pbp.play.origin import Origin
+from pbp.play.outside_edits import record_edit
 from pbp.play.play import Play
 from pbp.play.roster import SheetRecord
 from pbp.play.state import CAST, is_character, is_scene

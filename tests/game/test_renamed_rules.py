@@ -104,7 +104,7 @@ def test_a_call_for_a_renamed_skill_is_named_and_never_rolled_as_0(game):
     rename(game, *STR_TO_MIGHT)
     answer = game.post("[roll]")
     assert answer["results"] == []
-    assert "The rules have no STR now" in answer["problems"][0]["message"]
+    assert "There is no STR now" in answer["problems"][0]["message"]
 
 
 def test_todays_rules_are_not_used_on_a_sheet_from_before_a_new_name(game):
@@ -177,8 +177,34 @@ def test_the_game_s_shared_values_follow_a_new_name(new_game):
     do(game, "call claim Delta who=Borealis")
     rename(game, ("Coast", "Shore"), ("Delta", "Marsh"), renames={"Coast": "Shore"})
     assert "Avaria holds the Shore already" in refusal(game, "claim Shore who=Borealis")
-    assert "The rules have no Delta now" in refusal(game, "who=Borealis")
+    assert "There is no Delta now" in refusal(game, "who=Borealis")
     assert "changed later" in refusal(game, "undo 1")
     assert game.run("status").stdout.count("add the word replay") == 1
     assert "renamed or dropped" in refusal(game, "undo 1 replay")
     assert_verified(game)
+
+
+def test_a_mend_of_the_shared_values_is_not_undone_alone_and_can_be_replayed_later(new_game):
+    game = new_game("nations")
+    do(game, "claim Coast who=Avaria")
+    do(game, "claim Delta who=Avaria")
+    rename(game, ("Coast", "Shore"))
+    change_of(game, ("income = 4", "income = 5")).save({})
+    assert "came with a change of the rules" in refusal(game, "undo 3")
+    assert "renamed or dropped" in refusal(game, "undo 1 replay")
+    assert game.gm("[pbp undo 2 replay]")["problems"] == []
+
+
+def test_a_nation_that_is_renamed_in_its_file_keeps_its_regions(new_game):
+    game = new_game("nations")
+    do(game, "claim Coast who=Avaria")
+    game.edit("avaria", '"Avaria"', '"Avalon"')
+    assert "Avalon holds the Coast already" in game.gm("[pbp claim Coast who=Borealis]")["reply"]
+
+
+def test_a_replayed_edit_gives_a_condition_no_timer_that_it_lacked(game):
+    change_of(game, ("[arguments]", "[conditions.dazed]\nturns = 3\n\n[arguments]")).save({})
+    do(game, "set who=Goblin hp=8")
+    game.edit("goblin", "hp = 8", 'hp = 7\nconditions = ["dazed"]')
+    do(game, "undo 1 replay")
+    assert [sheet(game, "goblin").get(key) for key in ("hp", "conditions", "turns_left")] == [7, ["dazed"], None]

@@ -202,6 +202,14 @@ def test_full_health_can_be_changed_whatever_tells_a_new_sheet(bench):
     assert "23/23 HP" in played(bench.fill("health", full="20 + Strength"), ("set who=Hero Wits=1",))
 
 
+def test_a_season_follows_the_row_that_it_looks_up():
+    bench = Bench("clan-life")
+    [row] = [field for field, text in bench.fields("tables").items() if text == "leaf-bare" and ".rows." in field]
+    bench.fill("tables", {row: "winter"})
+    assert "winter" in bench.table["shared"]["season"]["choices"]
+    assert bench.is_sound()
+
+
 def test_a_weapon_in_rules_whose_items_are_all_weapons_is_given_to_nobody():
     bench = Bench("pf2").fill("items", rows("weapons", ["c0"], ("Axe", "1d8")))
     assert bench.table["cast"] == Bench("pf2").table["cast"]

@@ -65,10 +65,11 @@ def test_a_shipped_action_that_says_more_than_the_form_is_left_alone():
     assert "none" not in [answer for name, answer in fields.items() if name.endswith(".kind")]
 
 
-@pytest.mark.parametrize("item", ["Potion", "Healer's kit"])
-def test_an_item_is_used_up_also_under_a_new_name(bench, item):
-    bench.fill("items", rows("others", [], ("Flask",))).give("Hero", items="Flask")
-    without_a_roll(bench, amount="3", costs="1 flask").fill("items", {"others.rows.r0.name": item})
+@pytest.mark.parametrize(("old", "item"), [("Flask", "Healer's kit"), ("Healer's kit", "Potion")])
+def test_an_item_is_used_up_also_under_a_new_name(bench, old, item):
+    bench.fill("items", rows("others", [], (old,))).give("Hero", items=old)
+    assert "whole number" in refusal(without_a_roll, bench, costs=f"0.5 {old}")
+    without_a_roll(bench, amount="3", costs=f"1 {old.lower()}").fill("items", {"others.rows.r0.name": item})
     assert bench.fields("rolls")["rolls.a1.costs"] == f"1 {item}"
     assert f"items − {item}" in played(bench, ("use Hero",))
     assert "Not enough" in played(bench, ("use Hero",), ("use Hero",))

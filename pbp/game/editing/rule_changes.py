@@ -20,7 +20,7 @@ from pbp.game.editing.toml_text import rewritten
 from pbp.game.examples import run_examples
 from pbp.game.settings import load_settings, parse_settings, settings_path
 from pbp.names import fold, listed
-from pbp.play.characters import record_edit
+from pbp.play.outside_edits import record_edit
 from pbp.rules.loader import BadSetting, RuleFaults, SettingValue, rules_from, shipped_rules, with_bases
 from pbp.rules.orders import Order
 from pbp.rules.rulebook import Rules
@@ -232,6 +232,7 @@ class RuleChange:
             del after["name"]
             with session.under(rules):
                 record_edit(session, SHARED, after, "Changed with the rules")
+                session.save()
 
     def _game_table(self) -> dict[str, object]:
         return parse_toml(read_text(self._settings_path).content, self._settings_path)

@@ -29,7 +29,8 @@ _OWNER = re.compile(r"(\w+)\.$")
 def carry_renames(before: Table, table: Table, renames: Renames) -> None:
     """Rename in all of `table` that was in `before` already. What the GM has just typed is meant as it stands."""
     if renames:
-        table.update(_Renamer(before, table, renames).in_table(table, before, ()))
+        as_quoted = {within_quotes(old): new for old, new in renames.items() if "'" in old}
+        table.update(_Renamer(before, table, as_quoted | renames).in_table(table, before, ()))
 
 
 def _properties(table: Table) -> set[str]:

@@ -225,6 +225,8 @@ def _costs(typed: str, table: Table) -> Table:
         found = matches(name, payable)
         if number_in(amount) is None or len(found) != 1:
             raise BadCell(f"Give a number and a value of the sheet or an item, such as 2 Mana. {hint(name, payable)}")
+        if found[0] in table.get("items", {}):
+            whole_number(amount, 1)
         costs[payable[found[0]]] = number_in(amount)
     return costs
 

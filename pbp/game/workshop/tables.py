@@ -94,12 +94,20 @@ def _meant_elsewhere(table: Table, name: str, renamed_rows: Renames) -> Renames:
     if not renamed_rows:
         return {}
     fields = [*table.get("sheet", {}).values(), *table.get("shared", {}).values()]
-    if any(name in (field.get("names"), field.get("choices")) for field in fields if isinstance(field, dict)):
+    if any(_names_rows_of(field, name, table) for field in fields if isinstance(field, dict)):
         return renamed_rows
     if not any(argument.get("is") == name for _, argument in arguments_in(table)):
         return {}
     others = {*value_names(table), *table.get("items", {}), *table.get("conditions", {}), *table.get("cast", {})}
     return {old: new for old, new in renamed_rows.items() if old not in others}
+
+
+def _names_rows_of(field: Table, name: str, table: Table) -> bool:
+    """A value may also list the rows as its choices, as a season does those of a table of scarcity."""
+    choices = field.get("choices")
+    if isinstance(choices, list) and len(choices) > 1 and all(choice in table["tables"][name] for choice in choices):
+        return True
+    return name in (field.get("names"), choices)
 
 
 def _cell(column: str, text: str) -> Any:
