@@ -1,22 +1,26 @@
 """Refusing a correction that a change of the rules since its entry would make wrong."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from pbp.errors import RequestError
 from pbp.play.entries import Event
 from pbp.play.play import Play
-from pbp.play.state import Change, is_character, is_like_a_sheet
+from pbp.play.state import Change, Values, is_character, is_like_a_sheet
 from pbp.remedies import Remedy
 from pbp.rules import sheets
 from pbp.rules.lost_names import LostNames
+
+# A correction asks about the same two sets of rules for each change that it replays.
+_lost_between = lru_cache(maxsize=8)(LostNames)
 
 
 def _lost_since(play: Play, event: Event, thing: str) -> LostNames | None:
     if event.sealed.rules == play.todays_rules.version or not is_like_a_sheet(thing):
         return None
     rules = play.archive.rules_of(event.sealed.rules)
-    return LostNames(rules.of(thing), play.todays_rules.of(thing)) if rules else None
+    return _lost_between(rules.of(thing), play.todays_rules.of(thing)) if rules else None
 
 
 def check_todays_rules_read(play: Play, event: Event, since: int) -> None:
@@ -30,19 +34,20 @@ def check_todays_rules_read(play: Play, event: Event, since: int) -> None:
             )
 
 
-def check_no_lost_name_changes(play: Play, made: list[Event], since: int) -> None:
+def check_no_lost_name_changes(play: Play, made: list[Event], voided: list[Event], since: int) -> None:
     """A refund of Mana would not reach the value that Mana has become."""
-    voided = play.archive.events([number for event in made for number in event.sealed.voids])
-    if _changes_to_lost_names(play, voided, since) != _changes_to_lost_names(play, made, since):
+    today = play.state.as_at(since)
+    if _changes_to_lost_names(play, voided, today) != _changes_to_lost_names(play, made, today):
         raise RequestError(
             "That would change a value, an item or a condition that the rules have since renamed or dropped. "
             "Nothing has been changed. Put the sheets right with set instead."
         )
 
 
-def _changes_to_lost_names(play: Play, events: Iterable[Event], since: int) -> dict[tuple[str, str, str], list[object]]:
+def _changes_to_lost_names(
+    play: Play, events: Iterable[Event], today: Mapping[str, Values]
+) -> dict[tuple[str, str, str], list[object]]:
     """Give them by character, key and name. One that the sheet has kept can be corrected like any other."""
-    today = play.state.as_at(since)
     found: dict[tuple[str, str, str], list[object]] = {}
     for event in sorted(events, key=lambda event: event.sealed.place):
         for change in event.sealed.own_changes:

@@ -1,6 +1,5 @@
 """What the GM changes outside of play, as in a sheet's file. It is taken as it stands."""
 
-from pbp.errors import RequestError
 from pbp.names import fold
 from pbp.play import running
 from pbp.play.entries import Event
@@ -8,6 +7,7 @@ from pbp.play.origin import Origin
 from pbp.play.play import Play
 from pbp.play.roster import as_sheet
 from pbp.play.sheet_merge import merged_list
+from pbp.rules.edits import HiddenSlip
 from pbp.rules.orders import Order
 from pbp.rules.sheets import BadValue, Sheet, check_range, differences, names_at, put
 
@@ -43,8 +43,7 @@ def repeat_edit(play: Play, old: Event, order: Order, origin: Origin) -> None:
         for key, _, _ in edits:
             check_range(play.rules.of(order.actor), key, edited)
     except BadValue as error:
-        # Its own words may give a hidden value away.
-        raise RequestError(f"That change no longer fits {old.entry.account.character}'s sheet.") from error
+        raise HiddenSlip(str(error)) from error
     started = running.start(play, Order(edits=edits, actor=order.actor), origin, in_fight=old.sealed.in_fight)
     event = _record(started, edited, old.entry.account.heading, replaying=old)
     event.entry.secret = old.entry.secret

@@ -91,10 +91,10 @@ def repeat(play: Play, old: Event, order: Order | None, origin: Origin) -> None:
         raise RequestError(f"{old.entry.account.character} has no sheet.")
     if order.effect and order.effect not in play.roster.conditions(order.actor):
         raise RequestError(f"{old.entry.account.character} is not {order.effect}.")
-    if old.entry.kind == "edit":
-        repeat_edit(play, old, order, origin)
-        return
     try:
+        if old.entry.kind == "edit":
+            repeat_edit(play, old, order, origin)
+            return
         event, _ = running.start(play, order, origin, in_fight=old.sealed.in_fight).perform(replaying=old)
     except HiddenSlip as error:
         # Its own words promise the GM a reason, which the entry that takes this one's place does not keep.

@@ -359,25 +359,26 @@ class Reworking:
 
     def _finish(self, made: Event, *, may_have_felled: bool) -> None:
         play = self._play
-        self._check_holds_today()
+        all_made = play.log.events[self._first :]
+        voided = play.archive.events([number for event in all_made for number in event.sealed.voids])
+        changed_rules.check_no_lost_name_changes(play, all_made, voided, self._mark)
+        self._check_sheets_hold_today()
         if self._rules_have_changed and self._command.todays_rules:
             self._notes.append("The rules have changed since. This is worked out under today's, as the GM asked.")
         elif self._rules_have_changed:
             self._notes.append("The rules have changed since. This is worked out under those of its day.")
         notes = explain(play, made, self._target, self._notes, since=self._mark, seen_before=self._seen_before)
-        self._carry_on()
+        self._carry_on(all_made, voided)
         with play.attempt():
             rounds.end_if_spent(play, self._suspended_turns, self._origin, have_acted=True)
             if may_have_felled or not all(map(play.roster.values, play.scene.fighters)):
                 rounds.pass_over_unable(play, self._origin)
         made.sealed.correction = Correction(undoable(play.state.changes_since(self._mark)), notes)
 
-    def _carry_on(self) -> None:
+    def _carry_on(self, made: list[Event], voided: list[Event]) -> None:
         """What the correction newly sets off happens now, and not at its place in the story."""
         play = self._play
         count = len(play.log.events)
-        made = play.log.events[self._first :]
-        voided = play.archive.events([number for event in made for number in event.sealed.voids])
         with play.attempt():
             answer_by_standing_orders(play, self._newly_asked, self._origin)
             for message in news_of_correction(voided, made):
@@ -390,9 +391,8 @@ class Reworking:
             if len(play.log.events) > count:
                 rounds.move_on(play, self._origin)
 
-    def _check_holds_today(self) -> None:
+    def _check_sheets_hold_today(self) -> None:
         play = self._play
-        changed_rules.check_no_lost_name_changes(play, play.log.events[self._first :], self._mark)
         is_under_old_rules = self._rules_have_changed and not self._command.todays_rules
         is_old = self._target.sealed.rules != play.todays_rules.version
         try:

@@ -144,7 +144,7 @@ class GameWords:
             action, words = named
             if action != default or not DICE.search(words):
                 return action, "", words
-        if not DICE.search(words):
+        if words.startswith("+") and not DICE.search(words):
             words = _PLUS_BEFORE_A_NAME.sub("", words)
         unsummed = _PLUS_BETWEEN_NAMES.sub(" ", words)
         if unsummed != words and not DICE.search(words) and self.starts_with_a_usual_choice(unsummed):

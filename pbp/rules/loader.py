@@ -208,7 +208,8 @@ def _merge(base: dict[str, Any], over: dict[str, Any], within: str = "") -> dict
         if within == "settings" and not isinstance(value, dict):
             value = {"value": value}
         old = merged.get(key)
-        if isinstance(value, dict) and (isinstance(old, dict) or (key == "settings" and not within)):
+        are_the_settings = key == "settings" and not within
+        if isinstance(value, dict) and (isinstance(old, dict) or are_the_settings):
             value = _merge(old if isinstance(old, dict) else {}, value, key if not within else ".")
         merged[key] = value
     return merged

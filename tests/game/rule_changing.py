@@ -1,7 +1,5 @@
 """Changing the rules of a game in play, as the screen does."""
 
-import tomli
-
 from pbp.game import Game, RuleChange, version_of
 
 
@@ -20,10 +18,6 @@ def do(game, words, dice=None):
         report = opened.command(words, dice=dice)
         assert not opened.check().faults
     return report.results[0][0].account
-
-
-def sheet(game, name):
-    return tomli.loads((game.folder / "sheets" / f"{name}.toml").read_text())
 
 
 def files(game):

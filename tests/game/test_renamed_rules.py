@@ -3,7 +3,7 @@
 import pytest
 
 from pbp.game import FieldErrors
-from tests.game.rule_changing import change_of, do, files, rename, sheet
+from tests.game.rule_changing import change_of, do, files, rename
 from tests.rules.conftest import assert_verified
 
 STR_TO_MIGHT = (("STR", "Might"), ('Strength = "Might", ', ""))
@@ -32,13 +32,13 @@ def test_a_list_with_no_choices_follows_a_new_name(new_game):
     [unlisted] = [one for one in change.review().breakages if one.key == "immunities"]
     assert (unlisted.member, list(unlisted.successors)) == ("fire", ["flame"])
     change.save({one.id: "flame" for one in change.review().breakages})
-    assert sheet(game, "hell-hound")["immunities"] == ["flame"]
+    assert game.sheet("hell-hound")["immunities"] == ["flame"]
 
 
 def test_a_text_follows_a_new_name(new_game):
     game = new_game("dreadnaughts")
     rename(game, ("Marksmanship", "Shooting"))
-    assert sheet(game, "vasquez")["specialization"]["skill"] == "Shooting"
+    assert game.sheet("vasquez")["specialization"]["skill"] == "Shooting"
 
 
 def test_a_value_that_a_sheet_gives_by_its_label_outlasts_the_label(game):
@@ -54,12 +54,12 @@ def test_names_that_are_used_anew_move_together(game):
     found = change_of(game, *swap, renames=renames).review().breakages
     assert [(one.member, one.is_used_anew) for one in found] == [("Sword", True), ("Dagger", False)]
     rename(game, *swap, renames=renames)
-    assert [sheet(game, name)["items"] for name in ("brannoch", "goblin")] == [["Sabre"], ["Sword"]]
+    assert [game.sheet(name)["items"] for name in ("brannoch", "goblin")] == [["Sabre"], ["Sword"]]
 
 
 def test_two_stats_can_change_places(game):
     rename(game, ("Modifiers, not", "Bonuses, not"), renames={"INT": "WIS", "WIS": "INT"})
-    assert [sheet(game, "brannoch")["abilities"][name] for name in ("INT", "WIS")] == [1, 0]
+    assert [game.sheet("brannoch")["abilities"][name] for name in ("INT", "WIS")] == [1, 0]
 
 
 def test_a_sheet_with_a_fault_is_named_only_if_a_name_is_lost(game):
@@ -81,7 +81,7 @@ def test_numbers_out_of_range_can_each_go_to_the_nearest_also_under_a_new_name(g
         change.save(answers)
     assert "nearest" in str(refused.value.faults)
     change.save(answers | {"nearest": "yes"})
-    abilities = [sheet(game, name)["abilities"] for name in ("brannoch", "goblin")]
+    abilities = [game.sheet(name)["abilities"] for name in ("brannoch", "goblin")]
     assert [(one["Might"], one["CHA"]) for one in abilities] == [(2, 2), (-1, -1)]
 
 
@@ -128,7 +128,7 @@ def test_an_undo_never_refunds_to_a_name_that_is_gone(game):
     assert "renamed or dropped" in refusal(game, "undo 1 replay")
     # An amendment that costs the same leaves that value alone.
     assert do(game, "amend 1 mod=1").total == 21
-    assert sheet(game, "brannoch")["Spirit"] == 3
+    assert game.sheet("brannoch")["Spirit"] == 3
 
 
 @pytest.mark.parametrize(("answer", "is_refused"), [("stunned", True), ("=", False)])
@@ -137,7 +137,7 @@ def test_a_condition_can_be_undone_while_the_sheet_has_it_by_that_name(game, ans
     do(game, "set who=Goblin conditions+=dazed")
     change_of(game, ("dazed", "stunned")).save({"unlisted/conditions/dazed": answer})
     assert bool(game.gm("[pbp undo 1 replay]")["problems"]) == is_refused
-    assert sheet(game, "goblin").get("conditions", []) == (["stunned"] if is_refused else [])
+    assert game.sheet("goblin").get("conditions", []) == (["stunned"] if is_refused else [])
 
 
 def test_an_undo_brings_back_no_number_that_is_now_out_of_range(game):
@@ -152,14 +152,14 @@ def test_a_new_default_is_asked_about_under_a_new_name_too(game):
     change_of(game, *WITH_MANA).save({})
     change = change_of(game, ("Mana", "Spirit"), ("default = 5", "default = 1"), renames={"Mana": "Spirit"})
     change.save({"usual/Spirit/": "="})
-    assert sheet(game, "goblin")["Spirit"] == 5
+    assert game.sheet("goblin")["Spirit"] == 5
 
 
 def test_replaying_a_new_name_does_not_bring_back_what_is_undone(game):
     do(game, "set who=Brannoch items+=Bow")
     rename(game, ("Sword", "Sabre"))
     do(game, "undo 1 replay")
-    assert sheet(game, "brannoch")["items"] == ["Sabre"]
+    assert game.sheet("brannoch")["items"] == ["Sabre"]
 
 
 def test_replaying_the_edit_of_an_unseen_sheet_shows_nothing(game):
@@ -168,7 +168,7 @@ def test_replaying_the_edit_of_an_unseen_sheet_shows_nothing(game):
     game.run("check")
     for tag in ("undo 1 replay", "undo 3"):
         assert "Greataxe" not in game.gm(f"[pbp {tag}]")["reply"] + game.run("log").stdout
-    assert sheet(game, "goblin")["items"] == ["Greataxe", "Bow"]
+    assert game.sheet("goblin")["items"] == ["Greataxe", "Bow"]
 
 
 def test_the_game_s_shared_values_follow_a_new_name(new_game):
@@ -207,4 +207,4 @@ def test_a_replayed_edit_gives_a_condition_no_timer_that_it_lacked(game):
     do(game, "set who=Goblin hp=8")
     game.edit("goblin", "hp = 8", 'hp = 7\nconditions = ["dazed"]')
     do(game, "undo 1 replay")
-    assert [sheet(game, "goblin").get(key) for key in ("hp", "conditions", "turns_left")] == [7, ["dazed"], None]
+    assert [game.sheet("goblin").get(key) for key in ("hp", "conditions", "turns_left")] == [7, ["dazed"], None]

@@ -18,7 +18,7 @@ from pbp.game import (
 )
 from pbp.game.editing import rule_changes
 from pbp.game.editing.toml_text import rewritten, rewritten_and_parsed
-from tests.game.rule_changing import change_of, do, files, sheet
+from tests.game.rule_changing import change_of, do, files
 
 
 @pytest.fixture
@@ -33,9 +33,9 @@ def test_a_stat_is_renamed_on_every_sheet_and_play_goes_on(game):
     assert (lost.label, lost.characters, list(lost.successors.values())) == ("STR", ["Brannoch", "Goblin"], ["Might"])
     assert [one.label for one in needed] == ["Might"]
     change.save({lost.id: "abilities.Might", in_saves.id: "Might"})
-    assert sheet(game, "brannoch")["saves"] == ["Might", "CON"]
-    assert sheet(game, "goblin")["abilities"]["Might"] == -1
-    assert sheet(game, "goblin")["hp"] == 4
+    assert game.sheet("brannoch")["saves"] == ["Might", "CON"]
+    assert game.sheet("goblin")["abilities"]["Might"] == -1
+    assert game.sheet("goblin")["hp"] == 4
     assert "# An example" in (game.folder / "sheets/goblin.toml").read_text()
     assert do(game, "Might who=Brannoch", [10]).total == 13
     assert "Might" not in shipped_rules()["d20"].read_text()
@@ -48,21 +48,21 @@ def test_a_new_value_is_filled_in_and_one_out_of_range_is_mended(game):
         change.save({needed.id: "9"})
     assert "at most 5" in refusal.value.faults[needed.id]
     change.save({needed.id: "4"})
-    assert [sheet(game, name)["luck"] for name in ("brannoch", "goblin")] == [4, 4]
+    assert [game.sheet(name)["luck"] for name in ("brannoch", "goblin")] == [4, 4]
 
     change = change_of(game, ("luck = { max = 5 }", "luck = { max = 3 }"))
     [unfit] = change.review().breakages
     with pytest.raises(FieldErrors):
         change.save({})
     change.save({unfit.id: "3"})
-    assert sheet(game, "goblin")["luck"] == 3
+    assert game.sheet("goblin")["luck"] == 3
 
 
 def test_an_item_is_renamed_in_what_characters_carry(game):
     change = change_of(game, ("Sword", "Sabre"))
     [unlisted] = change.review().breakages
     change.save({unlisted.id: "Sabre"})
-    assert sheet(game, "brannoch")["items"] == ["Sabre"]
+    assert game.sheet("brannoch")["items"] == ["Sabre"]
     assert do(game, "attack who=Brannoch target=Goblin", [15, 2]).heading == "Sabre"
 
 
@@ -72,9 +72,9 @@ def test_a_renamed_condition_keeps_its_timer_and_earlier_entries_can_still_be_un
     do(game, "set who=Goblin conditions+=dazed")
     change = change_of(game, ("dazed", "stunned"), ("Sword", "Sabre"))
     change.save({one.id: next(iter(one.successors)) for one in change.review().breakages})
-    assert (sheet(game, "goblin")["conditions"], sheet(game, "goblin")["turns_left"]) == (["stunned"], {"stunned": 3})
+    assert (game.sheet("goblin")["conditions"], game.sheet("goblin")["turns_left"]) == (["stunned"], {"stunned": 3})
     do(game, "undo 1")
-    assert sheet(game, "goblin")["hp"] == 9
+    assert game.sheet("goblin")["hp"] == 9
 
 
 def test_what_becomes_of_a_lost_value_is_never_guessed(game):

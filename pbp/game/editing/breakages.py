@@ -1,6 +1,7 @@
 """What new rules would break on a game's sheets."""
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
@@ -68,8 +69,8 @@ class Breakages:
         for key in missing(self.new, carried_over):
             if key not in lacked_before:
                 yield Breakage(kind="needed", key=key, label=self.new.label(key))
-        for name in self.new.fields:
-            if keys := self.left_to_new_default(name, sheet):
+        for name in self._changed_defaults:
+            if keys := self.left_to_default(name, sheet):
                 yield self._usual(name, keys[0], carried_over)
 
     def _lost(self, key: str) -> Breakage:
@@ -101,19 +102,25 @@ class Breakages:
         if reason and not names:
             yield Breakage(kind="unfit", key=key_now, label=label, reason=reason, values=[value])
 
-    def left_to_new_default(self, name: str, sheet: Sheet) -> list[str]:
-        """List the keys of a value or a group that a sheet lacks, if their default has changed."""
-        before, after = self.old.fields.get(self.lost.old_key_of(name)), self.new.fields[name]
-        if before is None or None in (before.default, after.default) or before.default == after.default:
-            return []
-        keys = [f"{name}.{member}" for member in self.new.members(name)] if after.is_group else [name]
+    @cached_property
+    def _changed_defaults(self) -> dict[str, tuple[Stored, Stored]]:
+        """The old and the new, by the name of a value or a group."""
+        changed = {}
+        for name, field in self.new.fields.items():
+            old_field = self.old.fields.get(self.lost.old_key_of(name))
+            before = old_field.default if old_field else None
+            if before is not None and field.default is not None and before != field.default:
+                changed[name] = before, field.default
+        return changed
+
+    def left_to_default(self, name: str, sheet: Sheet) -> list[str]:
+        """List the keys of a value or a group that a sheet lacks, and that the old rules had too."""
+        keys = [f"{name}.{member}" for member in self.new.members(name)] if self.new.is_group(name) else [name]
         old_keys = {key: self.lost.old_key_of(key) for key in keys}
         return [key for key, old_key in old_keys.items() if old_key in self.old.declared_keys and old_key not in sheet]
 
     def _usual(self, name: str, key: str, carried_over: Sheet) -> Breakage:
-        before, after = self.old.fields[self.lost.old_key_of(name)].default, self.new.fields[name].default
-        assert before is not None
-        assert after is not None
+        before, after = self._changed_defaults[name]
         may_stay = not self.objection(key, carried_over | {key: before})
         return Breakage(kind="usual", key=name, label=self.new.label(name), values=[before, after], may_stay=may_stay)
 

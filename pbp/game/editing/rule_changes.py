@@ -176,15 +176,16 @@ class RuleChange:
             raise PbpError(f"Rules with a fault are never put into play. {review.faults[0]}")
         with self._game_held() as session:
             self._check_unchanged()
-            texts = self._mended_sheets(session, rules, answers) if session else {}
+            texts = {}
+            if session:
+                texts = self._mended_sheets(session, rules, answers)
+                self._mend_shared(session, rules, answers)
             if self.path == self._settings_path:
                 texts[self.path] = self.text
             else:
                 for file in (*self._extended_by, RuleFile(self.path, self.text)):
                     texts[file.path] = with_line_feeds(without_examples(file, review.examples))
                 texts[self._settings_path] = self._game_text(review.house_rules)
-            if session:
-                self._mend_shared(session, rules, answers)
             _write_all(texts)
 
     def _check_unchanged(self) -> None:

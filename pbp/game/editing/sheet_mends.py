@@ -86,7 +86,7 @@ class Mender:
 
     def _keep_default(self, sheet: Sheet, before: Sheet, breakage: Breakage) -> None:
         if self._choice(breakage) == KEEP:
-            for key in self._breakages.left_to_new_default(breakage.key, before):
+            for key in self._breakages.left_to_default(breakage.key, before):
                 sheet.setdefault(key, breakage.values[0])
 
     def _cleaned(self, breakage: Breakage, typed: str) -> Stored:

@@ -1,7 +1,7 @@
 """Formulas as a rules post would word them: "weapon's damage - target's Armour", and "5-10" for damage."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from pbp.dice import Node, parse
 from pbp.dice.parser import is_comparison
@@ -188,17 +188,17 @@ def dice_in(formula: str) -> list[Dice | SizedDice]:
 
 def names_in(formula: str) -> list[tuple[str, ...]]:
     """List the folded names that a formula uses, each with its parts: ("target", "hp")."""
-    try:
-        nodes = parse(formula).walk()
-    except FormulaError:
-        return []
-    return [tuple(map(fold, node.path)) for node in nodes if isinstance(node, Name)]
+    return _names_among(Node.walk, formula)
 
 
 def names_in_arithmetic(formula: str) -> list[tuple[str, ...]]:
     """List those of `names_in` that must be numbers if the formula is. One that is compared or tested need not be."""
+    return _names_among(_operands, formula)
+
+
+def _names_among(parts_of: Callable[[Node], Iterable[Node]], formula: str) -> list[tuple[str, ...]]:
     try:
-        nodes = _operands(parse(formula))
+        nodes = parts_of(parse(formula))
     except FormulaError:
         return []
     return [tuple(map(fold, node.path)) for node in nodes if isinstance(node, Name)]

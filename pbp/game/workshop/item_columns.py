@@ -68,6 +68,8 @@ def columns_passed_over(table: Table) -> list[str]:
 
 def words_in_sums(table: Table) -> list[tuple[str, str]]:
     """Find the cells that a roll would count with, and that are no amounts. Each is an item's name and a column."""
+    if not table.get("items"):
+        return []
     names = _behind_rolls(table, names_in_arithmetic)
     of_all = _columns_in(names, fold(carrier_of(table)))
     of_weapons = of_all | _columns_in(names, WEAPON)
@@ -75,7 +77,7 @@ def words_in_sums(table: Table) -> list[tuple[str, str]]:
         return []
     weapons = weapons_of(table)
     found = []
-    for name, item in table.get("items", {}).items():
+    for name, item in table["items"].items():
         counted = of_weapons if name in weapons else of_all
         for column, cell in item.items():
             if fold(column) in counted and cell and isinstance(cell, str) and not cell_formula(cell):
